@@ -31,17 +31,18 @@ variant = $(eval $(call variant-rules,$1,$2,$(or $3,$$(CC))))
 define variant-rules
 COMPILER_$1 = $3 $$(CFLAGS) $2
 
-$1/%.o: %.c $1/flags | $$$$(if $$$$(filter selftests/$$(PERCENT),$$$$*),$(LINUX_TOOLS))
+$1/%.o: %.c $1/flags | $$$$(if $$$$(findstring selftests/,$$$$*),$(LINUX_TOOLS))
 	$$(call show,CC) $$(COMPILER_$1) $$(call source-flags,$$<) $$(CPPFLAGS) $$(WERROR) \
 		-MMD -MP -c -o $$@ $$<
 
 $1/libmsgq.a: $(LIB_SOURCES:%.c=$1/%.o) $1/flags
 	$$(call show,AR) rm -f $$@ && $$(AR) rcs $$@ $$(filter %.o,$$^)
 
+# What else should cause a rebuild when it changes.
 $1/flags: FORCE
-	@$$(call update,echo $$(call quote,$$(COMPILER_$1) $$(CPPFLAGS) $$(LDFLAGS) $(LIB_SOURCES)))
+	@$$(call update,echo $$(call quote,$$(COMPILER_$1) $$(CPPFLAGS) $$(LDFLAGS) \
+		$(CURDIR) $(LIB_SOURCES)))
 endef
-PERCENT := %
 
 # $(call program,DIR,NAME,SOURCES[,ARCHIVES]): link DIR/NAME, in $(O) or a variant.
 program = $(eval $(call program-rules,$1,$2,$3,$4))
