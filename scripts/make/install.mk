@@ -34,5 +34,6 @@ install: all $(foreach pair,$(INSTALL_DATA) $(INSTALL_PROGRAMS),$(call from,$(pa
 
 ## uninstall [PREFIX= DESTDIR=]: remove what install wrote
 uninstall:
-	rm -f $(foreach pair,$(INSTALL_DATA) $(INSTALL_PROGRAMS) $(INSTALL_LINKS),$(call to,$(pair)))
+	rm -f $(foreach pair,$(INSTALL_DATA) $(INSTALL_PROGRAMS) $(INSTALL_LINKS),\
+		$(call to,$(pair)))
 	rmdir $(call to,$(includedir)/msgq) 2>/dev/null || true
