@@ -12,3 +12,5 @@ msgq-probe = $(shell grep -qsw '$3' $(srctree)/include/$2 && echo -DMSGQ_HAVE_$1
 ccflags-y += $(call msgq-probe,HRTIMER_SETUP,linux/hrtimer.h,hrtimer_setup)
 ccflags-y += $(call msgq-probe,VM_FLAGS_SET,linux/mm.h,vm_flags_set)
 ccflags-y += $(call msgq-probe,IO_URING_CMD_H,linux/io_uring/cmd.h,io_uring_cmd)
+ccflags-y += $(call msgq-probe,IO_URING_CMD_SQE,linux/io_uring.h,io_uring_sqe_cmd)
+ccflags-y += $(call msgq-probe,IO_URING_CMD_SQE,linux/io_uring/cmd.h,io_uring_sqe_cmd)

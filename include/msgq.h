@@ -37,15 +37,18 @@ extern "C" {
  * msgq_looper_main() are NULL. A thread's exit quits its looper.
  */
 
-#define MSGQ_US(n) ((int64_t)((n) * INT64_C(1000)))
-#define MSGQ_MS(n) ((int64_t)((n) * INT64_C(1000000)))
-#define MSGQ_SEC(n) ((int64_t)((n) * INT64_C(1000000000)))
+#define MSGQ_US(n) ((int64_t)((n)*INT64_C(1000)))
+#define MSGQ_MS(n) ((int64_t)((n)*INT64_C(1000000)))
+#define MSGQ_SEC(n) ((int64_t)((n)*INT64_C(1000000000)))
 #define MSGQ_FOREVER INT64_MAX
 
 #define MSGQ_MUST_CHECK __attribute__((__warn_unused_result__))
 
 /* Initialisers: struct msgq_looper_opts opts = MSGQ_LOOPER_OPTS(.name = "io"); */
-#define MSGQ_OPTS(type, ...) { .size = sizeof(struct type), __VA_ARGS__ }
+#define MSGQ_OPTS(type, ...)                             \
+	{                                                \
+		.size = sizeof(struct type), __VA_ARGS__ \
+	}
 #define MSGQ_LOOPER_OPTS(...) MSGQ_OPTS(msgq_looper_opts, __VA_ARGS__)
 #define MSGQ_HANDLER_OPTS(...) MSGQ_OPTS(msgq_handler_opts, __VA_ARGS__)
 #define MSGQ_OBSERVER_OPTS(...) MSGQ_OPTS(msgq_observer_opts, __VA_ARGS__)
@@ -69,7 +72,11 @@ typedef void msgq_fn(void *data);
  * @MSGQ_ENGINE_KERNEL: In /dev/msgqueue. An engine asked for by name never falls back.
  * @MSGQ_ENGINE_EMBEDDED: In this process.
  */
-enum msgq_engine { MSGQ_ENGINE_AUTO, MSGQ_ENGINE_KERNEL, MSGQ_ENGINE_EMBEDDED };
+enum msgq_engine {
+	MSGQ_ENGINE_AUTO,
+	MSGQ_ENGINE_KERNEL,
+	MSGQ_ENGINE_EMBEDDED
+};
 
 #define MSGQ_LOOPER_MAIN (1u << 0)
 #define MSGQ_LOOPER_MANUAL_CLOCK (1u << 1)
@@ -847,7 +854,11 @@ int msgq_fd_remove(struct msgq_handler *handler, int fd);
  * @MSGQ_EVENT_IDLE: An idle callback.
  * @MSGQ_EVENT_FD: An fd callback.
  */
-enum msgq_event_kind { MSGQ_EVENT_MESSAGE = 1, MSGQ_EVENT_IDLE, MSGQ_EVENT_FD };
+enum msgq_event_kind {
+	MSGQ_EVENT_MESSAGE = 1,
+	MSGQ_EVENT_IDLE,
+	MSGQ_EVENT_FD
+};
 
 /**
  * struct msgq_event - one callback, as an observer sees it
@@ -880,7 +891,11 @@ struct msgq_event {
  *	Front-of-queue messages are exempt. It is reported once per backlog.
  * @MSGQ_SLOW_DRAINED: After that report, a message began within 10 ms of its due time.
  */
-enum msgq_slow { MSGQ_SLOW_DISPATCH = 1, MSGQ_SLOW_DELIVERY, MSGQ_SLOW_DRAINED };
+enum msgq_slow {
+	MSGQ_SLOW_DISPATCH = 1,
+	MSGQ_SLOW_DELIVERY,
+	MSGQ_SLOW_DRAINED
+};
 
 /**
  * struct msgq_observer_opts - what an observer wants to see

@@ -139,8 +139,7 @@ int msgq_port_send(int port, const struct msgq_letter *letter);
  * Return: How many were sent, from the start of @letters; if none, an error of
  * msgq_port_send().
  */
-MSGQ_MUST_CHECK int msgq_port_send_batch(int port, const struct msgq_letter *letters,
-					 size_t count);
+MSGQ_MUST_CHECK int msgq_port_send_batch(int port, const struct msgq_letter *letters, size_t count);
 
 /**
  * msgq_raw_enqueue() - describe a send as a command to the device

@@ -15,7 +15,7 @@ endif
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 CFLAGS ?= -O2 -g
 
-BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -fvisibility=hidden -fPIC \
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -pthread -fvisibility=hidden -fPIC \
 	-Iinclude -Iinclude/uapi -Ikmod
 HARNESS_FLAGS := -isystem $(LINUX_TOOLS)/tools/testing/selftests
 

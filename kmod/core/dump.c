@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* DUMP: a snapshot that changes nothing. */
+#include "command.h"
+
+static u32 state_of(struct msgq_queue *q, const struct msgq_node *candidate)
+{
+	return (q->started ? MSGQUEUE_STATE_STARTED : 0) |
+	       (q->waiting ? MSGQUEUE_STATE_WAITING : 0) |
+	       (msgq_queue_is_idle(q, candidate) ? MSGQUEUE_STATE_IDLE : 0) |
+	       (msgq_queue_is_held(q) ? MSGQUEUE_STATE_HELD : 0) |
+	       (q->quitting ? MSGQUEUE_STATE_QUITTING : 0) |
+	       (q->finished ? MSGQUEUE_STATE_FINISHED : 0) |
+	       (q->manual_clock ? MSGQUEUE_STATE_MANUAL_CLOCK : 0) |
+	       (q->inbox ? MSGQUEUE_STATE_MAPPED : 0);
+}
+
+void msgq_status(struct msgq_queue *q, struct msgqueue_status *status)
+{
+	const struct msgq_node *candidate = msgq_queue_candidate(q);
+
+	*status = (struct msgqueue_status){
+		.id = q->id,
+		.journal = q->journal,
+		.now = q->now,
+		.clock = q->clock,
+		.next_due = msgq_due_time(candidate),
+		.oldest = msgq_due_time(msgq_queue_oldest(q)),
+		.last_next = q->last_next,
+		.last_msg = q->last_msg,
+		.enqueued = q->count.enqueued,
+		.dispatched = q->count.dispatched,
+		.dropped = q->count.dropped,
+		.refused_full = q->count.refused_full,
+		.refused_quit = q->count.refused_quit,
+		.commands = q->count.commands,
+		.wakes = q->count.wakes,
+		.memory = atomic64_read(&q->memory.bytes),
+		.pending = q->pending,
+		.barriers = q->nr_barriers,
+		.room = msgq_queue_room(q),
+		.max_pending = q->max_pending,
+		.targets = q->nr_targets,
+		.state = state_of(q, candidate),
+		.last_got = q->last_got,
+		.tid = msgq_env_looper(q),
+	};
+	memcpy(status->name, q->name, sizeof(status->name));
+}
+
+static int append(struct msgq_queue *q, u64 *to, const void *item, size_t size)
+{
+	int err = msgq_env_copy_out(q, *to, item, size);
+
+	*to += size;
+	cond_resched();
+	return err;
+}
+
+static int dump_node(struct msgq_queue *q, u64 *to, const struct msgq_node *node)
+{
+	const struct msgqueue_entry entry = {
+		.msg = node->msg,
+		.seq = node->seq,
+		.period = node->msg.flags & MSGQUEUE_MSG_PERIODIC ? node->period : 0,
+	};
+
+	return append(q, to, &entry, sizeof(entry));
+}
+
+static int dump_list(struct msgq_queue *q, u64 *to, const struct msgq_list *list)
+{
+	struct msgq_list *pos;
+	int err = 0;
+
+	for (pos = list->next; pos != list && !err; pos = pos->next)
+		err = dump_node(q, to, msgq_node_at(pos));
+	return err;
+}
+
+static int dump_lane(struct msgq_queue *q, u64 *to, const struct msgq_lane *lane)
+{
+	int err = dump_list(q, to, &lane->due) ?: dump_list(q, to, &lane->timers);
+	u32 i;
+
+	for (i = 0; i < lane->heap.count && !err; i++)
+		err = dump_node(q, to, lane->heap.items[i].node);
+	return err;
+}
+
+static int dump_entries(struct msgq_queue *q, u64 to)
+{
+	return dump_list(q, &to, &q->barriers) ?: dump_lane(q, &to, &q->lanes[0]) ?:
+	       dump_lane(q, &to, &q->lanes[1]);
+}
+
+static int dump_targets(struct msgq_queue *q, u64 to)
+{
+	struct msgqueue_target target = {};
+	int err = 0;
+
+	for (; target.id < q->target_slots && !err; target.id++) {
+		if (!q->targets[target.id])
+			continue;
+		memcpy(target.name, q->targets[target.id]->name, sizeof(target.name));
+		err = append(q, &to, &target, sizeof(target));
+	}
+	return err;
+}
+
+int msgq_dump(struct msgq_queue *q, const struct msgqueue_dump *arg, u64 reply)
+{
+	struct msgqueue_status status;
+	int err = 0;
+
+	msgq_status(q, &status);
+	if (status.pending <= arg->max_entries)
+		err = dump_entries(q, arg->entries);
+	if (!err && status.targets && status.targets <= arg->max_targets)
+		err = dump_targets(q, arg->targets);
+	return err ?: msgq_env_copy_out(q, reply, &status, sizeof(status));
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "inbox.h"
+
+#define MIN_WINDOW	16
+#define SLOT_FLAGS	(MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_USER_BITS)
+
+void msgq_inbox_attach(struct msgq_queue *q, struct msgq_inbox *inbox, struct msgq_area *area)
+{
+	inbox->area = area;
+	inbox->window_goal = MSGQ_WINDOW;
+	memset(inbox->withheld, 0xff, sizeof(inbox->withheld));
+	atomic64_set(&area->claim, MSGQ_CLAIM_REVOKED);
+	q->inbox = inbox;
+}
+
+/*
+ * A sender whose bit is wiped here loaded top before the absorb that follows, so
+ * either its record is absorbed or its swap fails and it sets the bit again.
+ */
+void msgq_inbox_forget_replaced(struct msgq_inbox *inbox)
+{
+	struct msgq_area *area = inbox->area;
+	u32 i;
+
+	if (!atomic64_read(&area->any_replaced))
+		return;
+	atomic64_set(&area->any_replaced, 0);
+	for (i = 0; i < MSGQ_REPLACED_WORDS; i++)
+		atomic64_set(&area->replaced[i], 0);
+}
+
+void msgq_inbox_grant(struct msgq_inbox *inbox, u32 len, s64 limit)
+{
+	inbox->claimable = true;
+	inbox->window_len = len;
+	WRITE_ONCE(inbox->area->window_len, len);
+	WRITE_ONCE(inbox->area->limit, limit);
+	atomic64_set(&inbox->area->claim, 0);
+}
+
+/* Returns the final claim. */
+static u64 revoke_grant(struct msgq_queue *q)
+{
+	struct msgq_inbox *inbox = q->inbox;
+	u32 taken, i;
+	u64 claim;
+
+	if (!inbox->claimable)
+		return 0;
+	inbox->claimable = false;
+	claim = atomic64_xchg(&inbox->area->claim, MSGQ_CLAIM_REVOKED);
+
+	taken = min_t(u32, msgq_claim_count(claim, MSGQ_CLAIM_WINDOW), inbox->window_len);
+	for (i = 0; i < taken; i++)
+		msgq_queue_retire(q, inbox->window[i]);
+	/* Under frequent commands, most of a long window would be filled in vain. */
+	if (taken < inbox->window_len || taken == inbox->window_goal)
+		inbox->window_goal = min_t(u32, 2 * taken + MIN_WINDOW, MSGQ_WINDOW);
+	return claim;
+}
+
+/* Takes back the slots of the @count newest records, into chain[] newest first. */
+static u32 follow_chain(struct msgq_inbox *inbox, u32 slot, u32 count)
+{
+	u32 len;
+
+	for (len = 0; len < count; len++) {
+		/* Only in a corrupted chain. It also keeps len within what was granted. */
+		if (inbox->withheld[slot / 64] & BIT_ULL(slot % 64))
+			break;
+		inbox->withheld[slot / 64] |= BIT_ULL(slot % 64);
+		inbox->chain[len] = slot;
+		slot = msgq_slot_prev(&inbox->area->slots[slot]);
+	}
+	inbox->granted -= len;
+	return len;
+}
+
+/*
+ * A record is stamped before it is pushed, so stamps can be out of order. Raising
+ * one to that of an earlier record still gives a time within its own send.
+ */
+static void accept_record(struct msgq_queue *q, struct msgqueue_msg *msg)
+{
+	struct msgq_node *node;
+
+	if (unlikely(!msgq_target_find(q, msg->target)))
+		return;
+	if (msg->when < q->now)
+		msg->when = q->now;
+	else if (!(msg->flags & MSGQ_SLOT_DELAYED) && !q->manual_clock)
+		q->now = min_t(s64, msg->when, MSGQUEUE_FOREVER - 1);
+	msg->flags &= SLOT_FLAGS;
+	msg->runs = 0;
+
+	if (msg->flags & MSGQUEUE_MSG_REPLACE) {
+		struct msgq_drop drop = {};
+
+		msgq_queue_replace(q, msg, &drop);
+		return;
+	}
+	node = msgq_pool_get(&q->pool);
+	node->msg = *msg;
+	msgq_queue_add(q, node);
+}
+
+static void count_passed(struct msgq_queue *q, u32 messages)
+{
+	q->count.enqueued += messages;
+	q->count.dispatched += messages;
+}
+
+static u64 next_top(struct msgq_inbox *inbox, enum msgq_mode mode)
+{
+	inbox->mode = mode;
+	return ++inbox->generation << MSGQ_TOP_GEN_SHIFT | mode;
+}
+
+void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode)
+{
+	struct msgq_inbox *inbox = q->inbox;
+	/* First, or the looper could claim a new record on the old chain's account. */
+	u64 claim = revoke_grant(q);
+	u32 retired = msgq_claim_count(claim, MSGQ_CLAIM_RETIRED);
+	u32 passed = msgq_claim_count(claim, MSGQ_CLAIM_PASSED);
+	u32 len, pos;
+	u64 top;
+
+	if (inbox->mode == MSGQ_CLOSED)
+		return;
+	top = atomic64_xchg(&inbox->area->top, next_top(inbox, mode));
+	len = follow_chain(inbox, msgq_top_slot(top), (u16)(msgq_top_count(top) - retired));
+	count_passed(q, retired);
+
+	for (pos = retired; len--; pos++) {
+		union msgq_slot slot;
+
+		msgq_slot_read(&slot, &inbox->area->slots[inbox->chain[len]]);
+		if (pos < passed && !(slot.msg.flags & MSGQ_SLOT_FOR_ENGINE))
+			count_passed(q, 1);
+		else
+			accept_record(q, &slot.msg);
+	}
+}
+
+static void take_back_free_slots(struct msgq_inbox *inbox)
+{
+	u32 i;
+
+	for (i = 0; i < MSGQ_SLOT_WORDS; i++) {
+		u64 slots = atomic64_xchg(&inbox->area->free[i], 0) & ~inbox->withheld[i];
+
+		inbox->withheld[i] |= slots;
+		inbox->granted -= hweight64(slots);
+	}
+}
+
+static void grant_slots(struct msgq_inbox *inbox, u32 goal)
+{
+	u32 i;
+
+	for (i = 0; i < MSGQ_SLOT_WORDS && inbox->granted < goal; i++) {
+		u64 slots = inbox->withheld[i];
+		u32 count;
+
+		if (!slots)
+			continue;
+		for (count = hweight64(slots); count > goal - inbox->granted; count--)
+			slots &= slots - 1;
+		inbox->withheld[i] &= ~slots;
+		inbox->granted += count;
+		atomic64_fetch_or_release(slots, &inbox->area->free[i]);
+	}
+}
+
+bool msgq_inbox_restock(struct msgq_queue *q)
+{
+	struct msgq_inbox *inbox = q->inbox;
+	u32 goal = min_t(u32, msgq_queue_room(q), MSGQ_SLOTS);
+
+	if (msgq_pool_reserve(&q->pool, &q->memory, goal))
+		goal = q->pool.spare;
+	if (inbox->granted > goal)
+		take_back_free_slots(inbox);
+	grant_slots(inbox, goal);
+	return inbox->granted <= goal;
+}
+
+void msgq_inbox_reopen(struct msgq_queue *q, enum msgq_mode mode, s64 deadline)
+{
+	struct msgq_area *area = q->inbox->area;
+
+	if (mode == MSGQ_ASLEEP) {
+		/* Behind a barrier, no synchronous send changes what the looper waits for. */
+		atomic64_set(&area->deadline[0], q->nr_barriers ? 0 : deadline);
+		atomic64_set(&area->deadline[1], deadline);
+	}
+	atomic64_set_release(&area->top, next_top(q->inbox, mode));
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The engine's side of the mapped area. It trusts nothing there: each word is read
+ * once, each index is masked, each loop is bounded by private state, and no
+ * operation on a shared word is retried.
+ *
+ * While the inbox is not CLOSED, the queue has a spare node and room under its cap
+ * for every slot that is granted. So absorbing cannot fail.
+ */
+#ifndef MSGQ_CORE_INBOX_H
+#define MSGQ_CORE_INBOX_H
+
+#include "area.h"
+#include "queue.h"
+
+struct msgq_inbox {
+	struct msgq_area *area;
+	u64 generation;
+	enum msgq_mode mode;
+
+	/* A slot is withheld here, or else granted: free, being filled, or pushed. */
+	u64 withheld[MSGQ_SLOT_WORDS];
+	u32 granted;
+	u16 chain[MSGQ_SLOTS];
+
+	bool claimable;
+	u32 window_len;
+	u32 window_goal;
+	struct msgq_node *window[MSGQ_WINDOW];
+};
+
+/* @inbox and @area are zeroed, and outlive the queue. */
+void msgq_inbox_attach(struct msgq_queue *q, struct msgq_inbox *inbox, struct msgq_area *area);
+/* Before NEXT absorbs: what the filter stands for is about to be acted on. */
+void msgq_inbox_forget_replaced(struct msgq_inbox *inbox);
+/* Revokes the looper's grant, moves what was pushed to the queue, and sets @mode. */
+void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode);
+/* Grants the slots that the queue can back. False if the inbox must be closed. */
+bool msgq_inbox_restock(struct msgq_queue *q);
+/* From CLOSED. @deadline matters for MSGQ_ASLEEP. */
+void msgq_inbox_reopen(struct msgq_queue *q, enum msgq_mode mode, s64 deadline);
+/* Lets the looper claim the first @len nodes of window[], and then pass up to @limit. */
+void msgq_inbox_grant(struct msgq_inbox *inbox, u32 len, s64 limit);
+
+static inline bool msgq_inbox_is_open(const struct msgq_queue *q)
+{
+	return q->inbox && q->inbox->mode != MSGQ_CLOSED;
+}
+
+#endif

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "pool.h"
+
+int msgq_pool_grow(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare)
+{
+	while (pool->spare < spare) {
+		struct msgq_chunk *chunk = msgq_env_alloc(memory, MSGQ_CHUNK_BYTES);
+
+		if (IS_ERR(chunk))
+			return PTR_ERR(chunk);
+		chunk->freed = NULL;
+		chunk->used = 0;
+		chunk->touched = 0;
+		msgq_list_append(&chunk->link, &pool->chunks);
+		pool->spare += MSGQ_CHUNK_NODES;
+	}
+	return 0;
+}
+
+void msgq_pool_trim(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare)
+{
+	while (pool->spare >= spare + MSGQ_CHUNK_NODES) {
+		struct msgq_chunk *chunk = container_of(pool->chunks.prev, struct msgq_chunk, link);
+
+		if (chunk->used)
+			break;
+		msgq_list_del(&chunk->link);
+		pool->spare -= MSGQ_CHUNK_NODES;
+		msgq_env_free(memory, chunk, MSGQ_CHUNK_BYTES);
+		cond_resched();
+	}
+}

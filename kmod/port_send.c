@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sending through a port. A sender takes its quota first, copies its bytes with no
+ * lock held, and only then enters the queue. So one that stalls in a page fault
+ * delays nobody, and holds no more of the receiver's memory than the quota allows.
+ */
+#include <linux/cred.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <linux/uio.h>
+
+#include "port.h"
+
+#define ONE_MESSAGE	BIT_ULL(32)
+
+/* The messages of one call share an allocation, and their payloads follow this. */
+struct bundle {
+	struct msgq_port *port;
+	size_t size;
+	u32 pending;			/* under the engine's lock */
+} __aligned(8);
+
+/* The bytes follow. */
+struct msgq_payload {
+	struct bundle *bundle;
+	struct msgqueue_parcel parcel __aligned(8);
+};
+
+struct batch {
+	const struct msgqueue_letter *letters;
+	u32 count;
+	struct iov_iter *from;		/* if set, the source of the only letter's bytes */
+};
+
+static size_t payload_size(u32 bytes)
+{
+	return sizeof(struct msgq_payload) + ALIGN(bytes, 8);
+}
+
+static bool quota_allows(const struct msgq_port *port, u64 used, u32 size)
+{
+	return used / ONE_MESSAGE < port->opts.max_messages &&
+	       size <= port->opts.max_bytes - (u32)used;
+}
+
+bool msgq_port_has_room(struct msgq_port *port, u32 size)
+{
+	return quota_allows(port, atomic64_read(&port->used), size) &&
+	       !READ_ONCE(port->engine->full);
+}
+
+/* Shortens the batch to the letters that got their quota. */
+static void take_quota(struct msgq_port *port, struct batch *batch)
+{
+	s64 old = atomic64_read(&port->used);
+	u64 used;
+	u32 count;
+
+	do {
+		used = old;
+		for (count = 0; count < batch->count; count++) {
+			u32 size = batch->letters[count].size;
+
+			if (size > MSGQUEUE_PORT_MAX_SIZE || !quota_allows(port, used, size))
+				break;
+			used += ONE_MESSAGE + size;
+		}
+	} while (count && !atomic64_try_cmpxchg(&port->used, &old, used));
+	batch->count = count;
+}
+
+static void return_quota(struct msgq_port *port, u32 size)
+{
+	atomic64_sub(ONE_MESSAGE + size, &port->used);
+	msgq_port_wake(port);
+}
+
+static struct bundle *bundle_alloc(struct msgq_port *port, const struct batch *batch)
+{
+	size_t size = sizeof(struct bundle);
+	struct bundle *bundle;
+	u32 i;
+
+	for (i = 0; i < batch->count; i++)
+		size += payload_size(batch->letters[i].size);
+	bundle = msgq_env_alloc(&port->engine->queue.memory, size);
+	if (!IS_ERR(bundle)) {
+		*bundle = (struct bundle){ .port = port, .size = size };
+		kref_get(&port->ref);
+	}
+	return bundle;
+}
+
+static void bundle_free(struct bundle *bundle)
+{
+	struct msgq_port *port = bundle->port;
+
+	msgq_env_free(&port->engine->queue.memory, bundle, bundle->size);
+	msgq_port_put(port);
+}
+
+const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload)
+{
+	return &payload->parcel;
+}
+
+void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload)
+{
+	struct bundle *bundle = payload->bundle;
+
+	return_quota(bundle->port, payload->parcel.size);
+	if (!--bundle->pending)
+		bundle_free(bundle);
+}
+
+/* Returns how many letters were copied. */
+static u32 bundle_fill(struct bundle *bundle, const struct batch *batch)
+{
+	const struct msgq_engine *engine = bundle->port->engine;
+	struct msgqueue_parcel parcel = {
+		.uid = from_kuid_munged(engine->cred->user_ns, current_uid()),
+		.pid = pid_nr_ns(task_tgid(current), ns_of_pid(engine->owner_tgid)),
+	};
+	struct msgq_payload *payload = (void *)(bundle + 1);
+	u32 i;
+
+	for (i = 0; i < batch->count; i++) {
+		const struct msgqueue_letter *letter = &batch->letters[i];
+
+		parcel.size = letter->size;
+		*payload = (struct msgq_payload){ .bundle = bundle, .parcel = parcel };
+		if (batch->from ? !copy_from_iter_full(payload + 1, parcel.size, batch->from) :
+		    copy_from_user(payload + 1, u64_to_user_ptr(letter->bytes), parcel.size))
+			break;
+		payload = (void *)payload + payload_size(parcel.size);
+	}
+	return i;
+}
+
+/* Returns how many were queued, or an error if none. They now own the bundle. */
+static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *letters, u32 count)
+{
+	struct msgq_payload *payload = (void *)(bundle + 1);
+	struct msgq_port *port = bundle->port;
+	struct msgq_engine *engine = port->engine;
+	struct msgq_queue *q = &engine->queue;
+	int err = rt_mutex_lock_killable(&engine->lock);
+	u32 sent = 0;
+
+	if (err)
+		return err;
+	if (!port->connected) {
+		rt_mutex_unlock(&engine->lock);
+		return -EPIPE;
+	}
+
+	msgq_command_begin(q, msgq_engine_clock(engine));
+	for (; sent < count; sent++) {
+		struct msgq_node *node;
+
+		err = msgq_command_admit(q);
+		if (err)
+			break;
+		node = msgq_pool_get(&q->pool);
+		node->payload = payload;
+		/* Admitting can absorb a replacement of an earlier letter, so hold the bundle. */
+		bundle->pending += sent ? 1 : 2;
+		msgq_port_deliver(port, node, &letters[sent], 0);
+		payload = (void *)payload + payload_size(letters[sent].size);
+	}
+	if (sent && !--bundle->pending)
+		bundle_free(bundle);
+	msgq_command_end(q);
+	msgq_engine_unlock(engine);
+	return sent ?: err;
+}
+
+/* -ENOBUFS if the first letter found no room. */
+static int try_send(struct msgq_port *port, struct batch batch)
+{
+	struct bundle *bundle;
+	u32 copied, i;
+	int ret;
+
+	take_quota(port, &batch);
+	if (!batch.count)
+		return -ENOBUFS;
+
+	bundle = bundle_alloc(port, &batch);
+	if (IS_ERR(bundle)) {
+		ret = PTR_ERR(bundle);
+	} else {
+		copied = bundle_fill(bundle, &batch);
+		ret = copied ? bundle_post(bundle, batch.letters, copied) : -EFAULT;
+		if (ret < 0)
+			bundle_free(bundle);
+		if (ret < 0 && copied && batch.from)
+			iov_iter_revert(batch.from, batch.letters[0].size);
+	}
+	for (i = max(ret, 0); i < batch.count; i++)
+		return_quota(port, batch.letters[i].size);
+	return ret;
+}
+
+static int send_batch(struct msgq_port *port, struct batch batch, bool may_wait)
+{
+	u32 size = batch.letters[0].size;
+	int ret;
+
+	if (size > msgq_port_max_size(port))
+		return -EMSGSIZE;
+	for (;;) {
+		if (!READ_ONCE(port->connected))
+			return -EPIPE;
+		ret = try_send(port, batch);
+		if (ret != -ENOBUFS)
+			return ret;
+		if (!may_wait)
+			return -EAGAIN;
+		ret = wait_event_interruptible(port->wait, !READ_ONCE(port->connected) ||
+						msgq_port_has_room(port, size));
+		if (ret)
+			return ret;
+	}
+}
+
+int msgq_port_send(struct msgq_port *port, const struct msgqueue_port_send __user *user,
+		   bool may_wait)
+{
+	struct msgqueue_letter few[8], *letters = few;
+	struct msgqueue_port_send arg;
+	int ret = -EFAULT;
+
+	if (copy_from_user(&arg, user, sizeof(arg)))
+		return -EFAULT;
+	if (!arg.count || arg.count > MSGQUEUE_SEND_MAX || (arg.flags & ~MSGQUEUE_SEND_DONTWAIT))
+		return -EINVAL;
+	if (arg.count > ARRAY_SIZE(few)) {
+		letters = kvmalloc_array(arg.count, sizeof(*letters), GFP_KERNEL_ACCOUNT);
+		if (!letters)
+			return -ENOMEM;
+	}
+
+	if (!copy_from_user(letters, u64_to_user_ptr(arg.letters), arg.count * sizeof(*letters)))
+		ret = send_batch(port, (struct batch){ .letters = letters, .count = arg.count },
+				 may_wait && !(arg.flags & MSGQUEUE_SEND_DONTWAIT));
+	if (letters != few)
+		kvfree(letters);
+	return ret;
+}
+
+ssize_t msgq_port_write(struct kiocb *iocb, struct iov_iter *from)
+{
+	struct msgq_port *port = iocb->ki_filp->private_data;
+	const struct msgqueue_letter letter = {
+		.size = min_t(size_t, iov_iter_count(from), U32_MAX),
+		.what = port->opts.write_what,
+	};
+	bool nowait = (iocb->ki_filp->f_flags & O_NONBLOCK) || (iocb->ki_flags & IOCB_NOWAIT);
+	int ret = send_batch(port, (struct batch){ &letter, 1, from }, !nowait);
+
+	return ret < 0 ? ret : (ssize_t)letter.size;
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+#include <stdlib.h>
+
+#include "drop.h"
+#include "fetch.h"
+
+/* Room for the largest parcel, or for a window of small ones. */
+#define PARCELS_SIZE (MSGQUEUE_PARCELS_MIN + 32768)
+
+bool msgq_grant_scan(struct msgq_grant *grant, const struct msgq_area *area)
+{
+	u64 top = atomic64_read_acquire(&area->top);
+	u32 count = msgq_top_count(top) - grant->scanned;
+	u32 slot = msgq_top_slot(top), i;
+
+	/* Too many means that a command has emptied the inbox since the last scan. */
+	if (unlikely(!grant->limit || count > MSGQ_SLOTS || grant->scanned > MSGQ_PASS_MAX)) {
+		grant->valid = false;
+		return false;
+	}
+	for (i = 0; i < count; i++) {
+		grant->found[i] = slot;
+		if (i + 1 < count)
+			slot = msgq_slot_prev(&area->slots[slot]);
+	}
+	grant->scanned += count;
+	grant->nr_found = count;
+	return count;
+}
+
+void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area)
+{
+	if (grant->free_bits)
+		atomic64_fetch_or_release(grant->free_bits, &area->free[grant->free_word]);
+	grant->free_bits = 0;
+}
+
+bool msgq_fetch_spin(struct msgq_looper *looper)
+{
+	const struct msgq_area *area = looper->backend.area;
+	const struct msgq_grant *grant = &looper->grant;
+	s64 now = msgq_monotonic();
+	s64 end = now + msgq_pace_spin_time(&looper->pace);
+
+	for (; now < end; now = msgq_monotonic()) {
+		if (now >= grant->limit || atomic64_read(&area->claim) != grant->claim)
+			return false;
+		if (msgq_top_count(atomic64_read(&area->top)) != grant->scanned) {
+			msgq_pace_spun(&looper->pace, true);
+			return true;
+		}
+		msgq_cpu_relax();
+	}
+	msgq_pace_spun(&looper->pace, false);
+	return false;
+}
+
+void msgq_fetch_arm(struct msgq_looper *looper)
+{
+	struct msgqueue_next next = { .flags = MSGQUEUE_NEXT_PEEK };
+
+	msgq_looper_command(looper, MSGQUEUE_IOC_NEXT, &next);
+}
+
+static void take_grant(struct msgq_grant *grant, const struct msgq_area *area)
+{
+	grant->valid = atomic64_read(&area->claim) != MSGQ_CLAIM_REVOKED;
+	grant->stepped_over = false;
+	grant->claim = 0;
+	grant->limit = area->limit;
+	grant->window_len = area->window_len;
+	grant->scanned = 0;
+	grant->nr_found = 0;
+}
+
+static int command_next(struct msgq_looper *looper, struct msgqueue_next *next)
+{
+	int got;
+
+	next->ticket = msgq_to_u64(looper);
+	next->parcels = msgq_to_u64(looper->parcels);
+	next->parcels_size = looper->parcels ? PARCELS_SIZE : 0;
+	pthread_mutex_lock(&looper->lock);
+	got = msgq_looper_command(looper, MSGQUEUE_IOC_NEXT, next);
+	if (got == MSGQUEUE_GOT_MESSAGE)
+		msgq_set_running(looper, next->msg.target);
+	else if (got == MSGQUEUE_GOT_FINISHED)
+		msgq_releasing_begin(looper);
+	pthread_mutex_unlock(&looper->lock);
+	return got;
+}
+
+/*
+ * Arming the descriptors along with a message saves the NEXT that would find
+ * nothing. But then the engine spends the idle pass before the message has run. If
+ * the callback does something that would have kept the pass, the loop asks for it.
+ */
+static u32 choose_flags(struct msgq_looper *looper, bool expect_sleep)
+{
+	u32 flags = looper->armed_early ? MSGQUEUE_NEXT_OWE_IDLE : 0;
+
+	if (expect_sleep) {
+		looper->idle_disturbed = false;
+		if (!looper->hooks[MSGQ_HOOK_IDLE].count)
+			return flags;
+	}
+	return flags | MSGQUEUE_NEXT_STAY_AWAKE;
+}
+
+int msgq_fetch_next(struct msgq_looper *looper, struct msgqueue_msg *msg, bool expect_sleep)
+{
+	struct msgqueue_next next = { .flags = choose_flags(looper, expect_sleep) };
+	bool stay_awake = next.flags & MSGQUEUE_NEXT_STAY_AWAKE;
+	struct msgq_area *area = looper->backend.area;
+	int got;
+
+	msgq_fetch_pause(looper);
+	looper->grant.valid = false;
+	msgq_grant_free_slots(&looper->grant, area);
+
+	got = command_next(looper, &next);
+	if (got == -EMSGSIZE) {
+		looper->parcels = malloc(PARCELS_SIZE);
+		got = looper->parcels ? command_next(looper, &next) : -ENOMEM;
+	}
+	*msg = next.msg;
+
+	looper->armed_early = got == MSGQUEUE_GOT_MESSAGE && !stay_awake;
+	looper->armed = looper->armed_early || got == MSGQUEUE_GOT_NOTHING ||
+			got == MSGQUEUE_GOT_HELD;
+	if (got == MSGQUEUE_GOT_FINISHED) {
+		looper->finished = true;
+		msgq_drop_leftovers(looper);
+	}
+	if (got != MSGQUEUE_GOT_MESSAGE)
+		return got;
+	if (area && stay_awake)
+		take_grant(&looper->grant, area);
+	if (looper->pace.slept_at)
+		msgq_pace_woke(&looper->pace, next.msg.when, next.now);
+	return got;
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+/* Getting the looper's next message: by a claim in the mapped area, or by NEXT. */
+#ifndef MSGQ_FETCH_H
+#define MSGQ_FETCH_H
+
+#include "message.h"
+
+/* Looks for new records in the inbox. */
+bool msgq_grant_scan(struct msgq_grant *grant, const struct msgq_area *area);
+void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area);
+
+/* Makes the looper's descriptors tell whether there is work. Any thread. */
+void msgq_fetch_arm(struct msgq_looper *looper);
+/*
+ * Returns MSGQUEUE_GOT_* or an error. A message is marked as running. With
+ * @expect_sleep, the loop would rather poll after it than ask again.
+ */
+int msgq_fetch_next(struct msgq_looper *looper, struct msgqueue_msg *msg, bool expect_sleep);
+/* After a claim that found the inbox empty. True if another is worth trying. */
+bool msgq_fetch_spin(struct msgq_looper *looper);
+
+static inline bool msgq_may_be_replaced(const struct msgq_area *area,
+					const struct msgqueue_msg *msg)
+{
+	u32 key;
+
+	if (likely(!atomic64_read(&area->any_replaced)))
+		return false;
+	key = msgq_replaced_key(msg);
+	return atomic64_read(&area->replaced[key / 64]) & BIT_ULL(key % 64);
+}
+
+/* Takes @msg by advancing the claim to @claim. */
+static __always_inline bool msgq_claim(struct msgq_looper *looper, struct msgq_area *area,
+				       const struct msgqueue_msg *msg, u64 claim)
+{
+	struct msgq_grant *grant = &looper->grant;
+
+	if (likely(!msgq_may_be_replaced(area, msg))) {
+		msgq_set_running(looper, msg->target);
+		if (likely(atomic64_try_cmpxchg(&area->claim, &grant->claim, claim))) {
+			grant->claim = claim;
+			return true;
+		}
+	}
+	grant->valid = false;
+	return false;
+}
+
+static __always_inline void msgq_retire_slot(struct msgq_grant *grant, struct msgq_area *area,
+					     u32 slot)
+{
+	if (unlikely(slot / 64 != grant->free_word)) {
+		msgq_grant_free_slots(grant, area);
+		grant->free_word = slot / 64;
+	}
+	grant->free_bits |= BIT_ULL(slot % 64);
+}
+
+/* Until the claim succeeds, anything read here may be garbage. */
+static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
+						  struct msgq_area *area, union msgq_slot *record)
+{
+	struct msgq_grant *grant = &looper->grant;
+	u64 claim;
+	u32 slot;
+
+	for (;;) {
+		if (!grant->nr_found && !msgq_grant_scan(grant, area))
+			return false;
+		slot = grant->found[--grant->nr_found];
+		msgq_slot_read(record, &area->slots[slot]);
+		if (likely(!(record->msg.flags & MSGQ_SLOT_FOR_ENGINE)))
+			break;
+		/* Later records may run only if they are due before this one. */
+		grant->limit = min_t(s64, grant->limit,
+				     record->msg.flags & MSGQ_SLOT_DELAYED ? record->msg.when : 0);
+		grant->stepped_over = true;
+	}
+	if (unlikely(record->msg.when >= grant->limit)) {
+		grant->valid = false;
+		return false;
+	}
+
+	claim = grant->claim & ~(0xffff * MSGQ_CLAIM_PASSED);
+	claim += (grant->scanned - grant->nr_found) * MSGQ_CLAIM_PASSED;
+	if (unlikely(grant->stepped_over))
+		return msgq_claim(looper, area, &record->msg, claim);
+	if (!msgq_claim(looper, area, &record->msg, claim + MSGQ_CLAIM_RETIRED))
+		return false;
+	msgq_retire_slot(grant, area, slot);
+	return true;
+}
+
+/* Gets a message, marked as running, without a command. */
+static __always_inline bool msgq_fetch_claim(struct msgq_looper *looper, union msgq_slot *record)
+{
+	struct msgq_area *area = looper->backend.area;
+	const struct msgq_grant *grant = &looper->grant;
+	u32 taken = msgq_claim_count(grant->claim, MSGQ_CLAIM_WINDOW);
+
+	if (unlikely(!grant->valid))
+		return false;
+	if (taken == grant->window_len)
+		return msgq_claim_from_inbox(looper, area, record);
+	record->msg = area->window[taken];
+	return msgq_claim(looper, area, &record->msg, grant->claim + MSGQ_CLAIM_WINDOW);
+}
+
+/* Leaves the fast path, with the fence that handler.h promises to waiters. */
+static inline void msgq_fetch_pause(struct msgq_looper *looper)
+{
+	looper->running = 0;
+	msgq_callback_ended();
+}
+
+#endif

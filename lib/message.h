@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+/* How the library uses the engine's message. */
+#ifndef MSGQ_MESSAGE_H
+#define MSGQ_MESSAGE_H
+
+#include <msgq/port.h>
+
+#include "handler.h"
+
+#define MSGQ_SEND_FLAGS (MSGQ_ASYNC | MSGQ_REPLACE | MSGQ_UNIQUE)
+#define MSGQ_VISIBLE_FLAGS (MSGQ_SEND_FLAGS | MSGQ_REMOTE | MSGQ_HANGUP)
+
+_Static_assert(MSGQ_ASYNC == MSGQUEUE_MSG_ASYNC && MSGQ_REPLACE == MSGQUEUE_MSG_REPLACE &&
+		       MSGQ_UNIQUE == MSGQUEUE_MSG_UNIQUE && MSGQ_REMOTE == MSGQUEUE_MSG_REMOTE &&
+		       MSGQ_HANGUP == MSGQUEUE_MSG_HANGUP,
+	       "flags pass between the API and the engine unchanged");
+
+/* One of the user bits: release is not a function but a struct msgq_keeper. */
+#define MSGQ_MSG_KEPT BIT(12)
+
+enum msgq_fate {
+	MSGQ_DROPPED,
+	MSGQ_SKIPPED, /* fetched, but its handler was destroyed before it could start */
+	MSGQ_RAN,
+};
+
+/* Sees a message to its end, where a plain release is not enough. */
+struct msgq_keeper {
+	void (*end)(struct msgq_keeper *keeper, const struct msgqueue_msg *msg,
+		    enum msgq_fate fate);
+	msgq_fn *release; /* the user's */
+	s64 period;
+};
+
+static inline msgq_fn *msgq_to_fn(u64 value)
+{
+	return (msgq_fn *)(uintptr_t)value;
+}
+
+static inline struct msgq_keeper *msgq_keeper_of(const struct msgqueue_msg *msg)
+{
+	return unlikely(msg->flags & MSGQ_MSG_KEPT) ? msgq_to_ptr(msg->release) : NULL;
+}
+
+/* The message has a release. */
+static inline void msgq_message_release(const struct msgqueue_msg *msg, enum msgq_fate fate)
+{
+	struct msgq_keeper *keeper = msgq_keeper_of(msg);
+
+	if (keeper)
+		keeper->end(keeper, msg, fate);
+	else
+		msgq_to_fn(msg->release)(msgq_to_ptr(msg->data));
+}
+
+static inline bool msgq_message_is_valid(const struct msgq_msg *msg)
+{
+	return msg && !(msg->flags & ~MSGQ_SEND_FLAGS) &&
+	       (~msg->flags & (MSGQ_REPLACE | MSGQ_UNIQUE));
+}
+
+/* Whether @msg may be sent to @handler. */
+static inline int msgq_message_check(const struct msgq_handler *handler, const struct msgq_msg *msg)
+{
+	return likely(msgq_message_is_valid(msg)) ? msgq_handler_check(handler) : -EINVAL;
+}
+
+static inline struct msgqueue_msg msgq_message_encode(const struct msgq_handler *handler,
+						      const struct msgq_msg *msg, s64 when)
+{
+	return (struct msgqueue_msg){
+		.when = when,
+		.target = handler->id,
+		.flags = msg->flags | handler->flags,
+		.what = msg->what,
+		.arg1 = msg->arg1,
+		.arg2 = msg->arg2,
+		.source = msgq_self.source,
+		.callback = (uintptr_t)msg->callback,
+		.data = msgq_to_u64(msg->data),
+		.token = msgq_to_u64(msg->token),
+		.release = (uintptr_t)msg->release,
+	};
+}
+
+static inline struct msgq_msg msgq_message_decode(const struct msgqueue_msg *msg)
+{
+	const struct msgq_keeper *keeper = msgq_keeper_of(msg);
+
+	return (struct msgq_msg){
+		.what = msg->what,
+		.arg1 = msg->arg1,
+		.arg2 = msg->arg2,
+		.flags = msg->flags & MSGQ_VISIBLE_FLAGS,
+		.callback = msgq_to_fn(msg->callback),
+		.data = msgq_to_ptr(msg->data),
+		.token = msgq_to_ptr(msg->token),
+		.release = keeper ? keeper->release : msgq_to_fn(msg->release),
+	};
+}
+
+static inline void msgq_message_keep(struct msgqueue_msg *msg, struct msgq_keeper *keeper)
+{
+	msg->flags |= MSGQ_MSG_KEPT;
+	msg->release = msgq_to_u64(keeper);
+}
+
+#define MSGQ_GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+
+/* A message's bit in handler->release_keys. */
+static inline u64 msgq_release_key(const struct msgqueue_msg *msg)
+{
+	return BIT_ULL(((msg->callback + (u32)msg->what) * MSGQ_GOLDEN_RATIO) >> 58);
+}
+
+/* Before the send. */
+static inline void msgq_note_release(struct msgq_handler *handler, const struct msgqueue_msg *msg)
+{
+	if (msg->release && !(handler->release_keys & msgq_release_key(msg)))
+		handler->release_keys |= msgq_release_key(msg);
+}
+
+/* A message's bit number in area->replaced[]. */
+static inline u32 msgq_replaced_key(const struct msgqueue_msg *msg)
+{
+	u64 key = msg->callback + (msg->token << 1) + ((u64)msg->target << 32 | (u32)msg->what);
+
+	return (key * MSGQ_GOLDEN_RATIO) / (UINT64_MAX / MSGQ_REPLACED_BITS + 1);
+}
+
+/* send.c. These take a message that has been checked, whose when is a delay. */
+int msgq_send_encoded(struct msgq_handler *handler, const struct msgqueue_msg *msg);
+int msgq_send_command(struct msgq_handler *handler, const struct msgqueue_msg *msg, s64 period);
+
+#endif

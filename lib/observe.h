@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/* Making the loop's callbacks visible: to observers, and in the journal to msgqctl. */
+#ifndef MSGQ_OBSERVE_H
+#define MSGQ_OBSERVE_H
+
+#include "looper.h"
+
+_Static_assert(MSGQ_EVENT_MESSAGE == MSGQUEUE_RUN_MESSAGE && MSGQ_EVENT_IDLE == MSGQUEUE_RUN_IDLE &&
+		       MSGQ_EVENT_FD == MSGQUEUE_RUN_FD,
+	       "an event's kind is that of its journal entry");
+
+static inline void msgq_journal_at(struct msgq_looper *looper, u32 at)
+{
+	WRITE_ONCE(looper->journal.at, at);
+}
+
+static inline struct msgqueue_run *msgq_journal_latest(struct msgq_looper *looper)
+{
+	return &looper->journal.runs[(looper->journal.count - 1) % MSGQUEUE_JOURNAL_RUNS];
+}
+
+/* The count goes last, so that a process stopped in here shows no half-written entry. */
+static inline void msgq_journal_add(struct msgq_looper *looper, struct msgqueue_run run)
+{
+	struct msgqueue_journal *journal = &looper->journal;
+
+	journal->runs[journal->count % MSGQUEUE_JOURNAL_RUNS] = run;
+	atomic_signal_fence(memory_order_release);
+	journal->count++;
+	atomic_signal_fence(memory_order_release);
+	msgq_journal_at(looper, MSGQUEUE_AT_CALLBACK);
+}
+
+/* A precise clock would cost as much as the rest of a dispatch. */
+static inline s64 msgq_journal_clock(void)
+{
+	return msgq_read_clock(CLOCK_MONOTONIC_COARSE);
+}
+
+/* One callback of the loop. */
+struct msgq_observation {
+	struct msgq_hook_pass pass;
+	struct msgq_looper *looper;
+	struct msgq_event event;
+};
+
+/*
+ * The caller has filled in the event but for its times. False if the callback must
+ * not run, since its handler has been destroyed meanwhile. Either way, end follows.
+ */
+bool msgq_observe_begin(struct msgq_observation *observation);
+void msgq_observe_end(struct msgq_observation *observation);
+
+#endif
