@@ -34,7 +34,8 @@ static int msgq_flush(struct file *file, fl_owner_t id)
 
 	if (msgq_engine_is_ready(engine) && owner_is_leaving(engine)) {
 		rt_mutex_lock(&engine->lock);
-		msgq_command(&engine->queue, msgq_engine_clock(engine), MSGQUEUE_IOC_QUIT, &abort, 0);
+		msgq_command(&engine->queue, msgq_engine_clock(engine), MSGQUEUE_IOC_QUIT,
+			     &abort, 0);
 		msgq_engine_unlock(engine);
 	}
 	return 0;

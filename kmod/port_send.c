@@ -219,7 +219,7 @@ static int send_batch(struct msgq_port *port, struct batch batch, bool may_wait)
 		if (!may_wait)
 			return -EAGAIN;
 		ret = wait_event_interruptible(port->wait, !READ_ONCE(port->connected) ||
-						msgq_port_has_room(port, size));
+					       msgq_port_has_room(port, size));
 		if (ret)
 			return ret;
 	}

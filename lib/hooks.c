@@ -34,7 +34,7 @@ void msgq_hooks_free(struct msgq_looper *looper)
 /* The engine wakes the looper for an idle pass, and the loop itself minds the others. */
 static void count_hook(struct msgq_looper *looper, enum msgq_hook_kind kind, int change)
 {
-	unsigned int count = looper->hooks[kind].count += change;
+	unsigned int count = atomic_fetch_add(&looper->hooks[kind].count, change) + change;
 	struct msgqueue_want_idle idle = { .wanted = count };
 
 	if (kind != MSGQ_HOOK_IDLE) {

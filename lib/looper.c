@@ -193,6 +193,7 @@ int msgq_looper_destroy(struct msgq_looper *looper)
 		looper->disowned = true;
 	else if (msgq_self.looper == looper)
 		msgq_looper_unbind(looper);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): unbinding dropped another reference */
 	msgq_looper_unref(looper);
 	return err;
 }

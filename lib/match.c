@@ -3,9 +3,10 @@
 #include "drop.h"
 #include "handler.h"
 
-_Static_assert(MSGQ_BY_WHAT == MSGQUEUE_BY_WHAT && MSGQ_BY_CALLBACK == MSGQUEUE_BY_CALLBACK &&
-		       MSGQ_BY_DATA == MSGQUEUE_BY_DATA && MSGQ_BY_TOKEN == MSGQUEUE_BY_TOKEN,
-	       "masks pass to the engine unchanged, which checks them");
+MSGQ_ASSERT_SAME(MSGQ_BY_WHAT, MSGQUEUE_BY_WHAT);
+MSGQ_ASSERT_SAME(MSGQ_BY_CALLBACK, MSGQUEUE_BY_CALLBACK);
+MSGQ_ASSERT_SAME(MSGQ_BY_DATA, MSGQUEUE_BY_DATA);
+MSGQ_ASSERT_SAME(MSGQ_BY_TOKEN, MSGQUEUE_BY_TOKEN);
 
 static int encode_match(struct msgqueue_match *match, const struct msgq_handler *handler,
 			const struct msgq_msg *like, unsigned int by)

@@ -5,9 +5,9 @@
 
 #include "looper.h"
 
-_Static_assert(MSGQ_EVENT_MESSAGE == MSGQUEUE_RUN_MESSAGE && MSGQ_EVENT_IDLE == MSGQUEUE_RUN_IDLE &&
-		       MSGQ_EVENT_FD == MSGQUEUE_RUN_FD,
-	       "an event's kind is that of its journal entry");
+MSGQ_ASSERT_SAME(MSGQ_EVENT_MESSAGE, MSGQUEUE_RUN_MESSAGE);
+MSGQ_ASSERT_SAME(MSGQ_EVENT_IDLE, MSGQUEUE_RUN_IDLE);
+MSGQ_ASSERT_SAME(MSGQ_EVENT_FD, MSGQUEUE_RUN_FD);
 
 static inline void msgq_journal_at(struct msgq_looper *looper, u32 at)
 {

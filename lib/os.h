@@ -9,6 +9,9 @@
 
 #include "core/queue.h"
 
+/* For a constant that passes between the API and the engine unchanged. */
+#define MSGQ_ASSERT_SAME(api, engine) _Static_assert((s64)(api) == (engine), #api " is " #engine)
+
 #define NSEC_PER_SEC 1000000000LL
 
 static inline s64 msgq_read_clock(clockid_t clock)

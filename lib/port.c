@@ -7,11 +7,10 @@
 
 #define MAX_BATCH 256
 
-_Static_assert(sizeof(struct msgq_parcel) == sizeof(struct msgqueue_parcel) &&
-		       MSGQ_ASYNC == MSGQUEUE_PORT_ASYNC &&
-		       MSGQ_PORT_NONBLOCK == MSGQUEUE_PORT_NONBLOCK &&
-		       MSGQ_PORT_MAX_SIZE == MSGQUEUE_PORT_MAX_SIZE,
-	       "these pass between the API and the device unchanged");
+MSGQ_ASSERT_SAME(sizeof(struct msgq_parcel), sizeof(struct msgqueue_parcel));
+MSGQ_ASSERT_SAME(MSGQ_ASYNC, MSGQUEUE_PORT_ASYNC);
+MSGQ_ASSERT_SAME(MSGQ_PORT_NONBLOCK, MSGQUEUE_PORT_NONBLOCK);
+MSGQ_ASSERT_SAME(MSGQ_PORT_MAX_SIZE, MSGQUEUE_PORT_MAX_SIZE);
 
 static int check_feature(const struct msgq_handler *handler, u32 feature)
 {

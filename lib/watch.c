@@ -216,6 +216,7 @@ int msgq_fd_add(struct msgq_handler *handler, int fd, unsigned int events, msgq_
 	msgq_looper_unref(looper);
 	if (err)
 		free(watch);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): errno is never 0 after a failure */
 	return err;
 }
 

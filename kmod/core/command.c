@@ -89,7 +89,8 @@ static int reserve_node(struct msgq_queue *q)
 	if (msgq_inbox_is_open(q)) {
 		u32 needed = q->inbox->granted + 1;
 
-		if (msgq_queue_room(q) >= needed && !msgq_pool_reserve(&q->pool, &q->memory, needed))
+		if (msgq_queue_room(q) >= needed &&
+		    !msgq_pool_reserve(&q->pool, &q->memory, needed))
 			return 0;
 		close_inbox(q);
 	}
@@ -285,8 +286,8 @@ static int quit(struct msgq_queue *q, const struct msgqueue_quit *arg)
 {
 	struct msgq_drop drop = { .ticket = arg->ticket };
 
-	if ((arg->flags && arg->flags != MSGQUEUE_QUIT_SAFELY && arg->flags != MSGQUEUE_QUIT_ABORT) ||
-	    arg->reserved)
+	if (arg->reserved ||
+	    (arg->flags && arg->flags != MSGQUEUE_QUIT_SAFELY && arg->flags != MSGQUEUE_QUIT_ABORT))
 		return -EINVAL;
 	if (q->quitting && arg->flags != MSGQUEUE_QUIT_ABORT)
 		return 0;

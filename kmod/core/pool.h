@@ -57,7 +57,8 @@ static inline struct msgq_node *msgq_pool_get(struct msgq_pool *pool)
 
 static inline void msgq_pool_put(struct msgq_pool *pool, struct msgq_node *node)
 {
-	struct msgq_chunk *chunk = container_of(node - node->chunk_pos, struct msgq_chunk, nodes[0]);
+	struct msgq_node *first = node - node->chunk_pos;
+	struct msgq_chunk *chunk = container_of(first, struct msgq_chunk, nodes[0]);
 
 	node->order.next = chunk->freed;
 	chunk->freed = &node->order;

@@ -33,8 +33,11 @@ lint-module:
 	@kernel=$$(selftests/vm/kernel 6.12) && scripts/build-module "$$kernel/build" \
 		$(O)/module/lint W=1 KCFLAGS=-Werror C=1 CF=-Wsparse-error
 
+# Trace events have a layout of their own throughout the kernel.
+$(O)/lint/kmod/trace.h.checkpatch: CHECKPATCH := --ignore PARENTHESIS_ALIGNMENT,OPEN_ENDED_LINE
 $(O)/lint/%.checkpatch: % | $(LINUX_TOOLS)
-	@$(LINUX_TOOLS)/scripts/checkpatch.pl --no-tree --strict --terse --show-types --file $<
+	@$(LINUX_TOOLS)/scripts/checkpatch.pl --no-tree --strict --terse --show-types \
+		$(CHECKPATCH) --file $<
 	$(call show,PASS) touch $@
 
 $(O)/lint/%.format: % .clang-format
