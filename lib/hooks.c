@@ -85,11 +85,16 @@ static void free_if_unused(struct msgq_hook *hook)
 	}
 }
 
-static void remove_hook(struct msgq_hook *hook)
+static void unregister(struct msgq_hook *hook)
 {
 	hook->removed = true;
 	msgq_list_del(&hook->handler_link);
 	count_hook(hook->handler->looper, hook->kind, -1);
+}
+
+static void remove_hook(struct msgq_hook *hook)
+{
+	unregister(hook);
 	free_if_unused(hook);
 }
 
@@ -154,7 +159,7 @@ void msgq_hooks_run(struct msgq_looper *looper, enum msgq_hook_kind kind,
 		hook->calls++;
 		if (!hook->removed && msgq_handler_enter(hook->handler, &pass->frame)) {
 			if (kind == MSGQ_HOOK_ROOM)
-				remove_hook(hook);
+				unregister(hook);
 			pthread_mutex_unlock(&looper->lock);
 			pass->hook = hook;
 			pass->called_any = true;
