@@ -261,7 +261,8 @@ int msgq_looper_wake(struct msgq_looper *looper);
  *
  * Looper thread. Runs, each at its own time, every message due up to and
  * including now + @by, those sent meanwhile too, with idle passes as a loop
- * would. The clock ends at now + @by. It does not poll watched descriptors.
+ * would. The clock ends at now + @by. It does not poll watched descriptors. A
+ * delay that another thread sends meanwhile counts from either side of a step.
  *
  * Return: How many messages ran; -EOPNOTSUPP without a manual clock.
  */
@@ -502,7 +503,8 @@ int msgq_handler_destroy(struct msgq_handler *handler);
  * @timeout: How long at most.
  *
  * Waits for callbacks and releases on other threads, not for pending messages.
- * While a quit runs releases, they count as every handler's.
+ * A removal or a replacing send that is under way may count as a release, and
+ * while a quit runs releases, they count as every handler's.
  *
  * Return: 0; -ETIMEDOUT; -EDEADLK if one of them waits for the caller.
  */

@@ -176,7 +176,8 @@ static int read_setup(struct msgqueue_setup *setup, const struct msgqueue_setup 
 	setup->features = MSGQUEUE_FEATURE_PORTS;
 	if (IS_ENABLED(CONFIG_IO_URING))
 		setup->features |= MSGQUEUE_FEATURE_URING;
-	if (setup->area_layout == MSGQ_AREA_LAYOUT)
+	/* Emulated 64-bit atomics take a lock, which userspace cannot share. */
+	if (setup->area_layout == MSGQ_AREA_LAYOUT && !IS_ENABLED(CONFIG_GENERIC_ATOMIC64))
 		setup->features |= MSGQUEUE_FEATURE_AREA;
 	return 0;
 }

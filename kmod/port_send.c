@@ -18,6 +18,8 @@
 struct bundle {
 	struct msgq_port *port;
 	size_t size;
+	/* The quota of letters that were not sent. It is kept for as long as their space is. */
+	u64 unsent;
 	u32 pending;			/* under the engine's lock */
 } __aligned(8);
 
@@ -50,8 +52,8 @@ bool msgq_port_has_room(struct msgq_port *port, u32 size)
 	       !READ_ONCE(port->engine->full);
 }
 
-/* Shortens the batch to the letters that got their quota. */
-static void take_quota(struct msgq_port *port, struct batch *batch)
+/* Shortens the batch to the letters that got their quota, and returns that quota. */
+static u64 take_quota(struct msgq_port *port, struct batch *batch)
 {
 	s64 old = atomic64_read(&port->used);
 	u64 used;
@@ -68,11 +70,12 @@ static void take_quota(struct msgq_port *port, struct batch *batch)
 		}
 	} while (count && !atomic64_try_cmpxchg(&port->used, &old, used));
 	batch->count = count;
+	return used - old;
 }
 
-static void return_quota(struct msgq_port *port, u32 size)
+static void return_quota(struct msgq_port *port, u64 quota)
 {
-	atomic64_sub(ONE_MESSAGE + size, &port->used);
+	atomic64_sub(quota, &port->used);
 	msgq_port_wake(port);
 }
 
@@ -96,6 +99,8 @@ static void bundle_free(struct bundle *bundle)
 {
 	struct msgq_port *port = bundle->port;
 
+	if (bundle->unsent)
+		return_quota(port, bundle->unsent);
 	msgq_env_free(&port->engine->queue.memory, bundle, bundle->size);
 	msgq_port_put(port);
 }
@@ -105,11 +110,18 @@ const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload
 	return &payload->parcel;
 }
 
+bool msgq_env_payload_blocks_sender(const struct msgq_payload *payload)
+{
+	struct msgq_port *port = payload->bundle->port;
+
+	return !msgq_port_has_room(port, msgq_port_max_size(port));
+}
+
 void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload)
 {
 	struct bundle *bundle = payload->bundle;
 
-	return_quota(bundle->port, payload->parcel.size);
+	return_quota(bundle->port, ONE_MESSAGE + payload->parcel.size);
 	if (!--bundle->pending)
 		bundle_free(bundle);
 }
@@ -166,6 +178,7 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 		node->payload = payload;
 		/* Admitting can absorb a replacement of an earlier letter, so hold the bundle. */
 		bundle->pending += sent ? 1 : 2;
+		bundle->unsent -= ONE_MESSAGE + letters[sent].size;
 		msgq_port_deliver(port, node, &letters[sent], 0);
 		payload = (void *)payload + payload_size(letters[sent].size);
 	}
@@ -179,27 +192,26 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 /* -ENOBUFS if the first letter found no room. */
 static int try_send(struct msgq_port *port, struct batch batch)
 {
+	u64 quota = take_quota(port, &batch);
 	struct bundle *bundle;
-	u32 copied, i;
+	u32 copied;
 	int ret;
 
-	take_quota(port, &batch);
-	if (!batch.count)
+	if (!quota)
 		return -ENOBUFS;
-
 	bundle = bundle_alloc(port, &batch);
 	if (IS_ERR(bundle)) {
-		ret = PTR_ERR(bundle);
-	} else {
-		copied = bundle_fill(bundle, &batch);
-		ret = copied ? bundle_post(bundle, batch.letters, copied) : -EFAULT;
-		if (ret < 0)
-			bundle_free(bundle);
-		if (ret < 0 && copied && batch.from)
-			iov_iter_revert(batch.from, batch.letters[0].size);
+		return_quota(port, quota);
+		return PTR_ERR(bundle);
 	}
-	for (i = max(ret, 0); i < batch.count; i++)
-		return_quota(port, batch.letters[i].size);
+	bundle->unsent = quota;
+
+	copied = bundle_fill(bundle, &batch);
+	ret = copied ? bundle_post(bundle, batch.letters, copied) : -EFAULT;
+	if (ret < 0)
+		bundle_free(bundle);
+	if (ret < 0 && copied && batch.from)
+		iov_iter_revert(batch.from, batch.letters[0].size);
 	return ret;
 }
 

@@ -103,7 +103,7 @@ void msgq_releasing_end(struct msgq_looper *looper)
 struct awaited {
 	struct msgq_handler *handler;
 	u64 running;
-	u64 state;
+	u32 quiet_spells;
 	u32 own_entries;
 	u32 own_quits;
 	bool has_releases;
@@ -123,7 +123,7 @@ static bool entries_have_left(const struct awaited *awaited)
 		return false;
 	/* Having been quiet once is enough, or back-to-back callbacks would starve the wait. */
 	return nr_entries(state) <= awaited->own_entries ||
-	       state / MSGQ_HANDLER_QUIET != awaited->state / MSGQ_HANDLER_QUIET;
+	       msgq_quiet_spells(state) != awaited->quiet_spells;
 }
 
 static int sleep_until(bool (*done)(const struct awaited *awaited), const struct awaited *awaited,
@@ -175,7 +175,8 @@ static int wait_for_entries(struct awaited *awaited, s64 deadline)
 		awaited->own_quits += frame->quitting == awaited->handler->looper;
 	}
 	awaited->has_releases = awaited->handler->release_keys;
-	awaited->state = awaited->handler->state;
+	awaited->quiet_spells = msgq_quiet_spells(awaited->handler->state);
+	wait.quiet_spells = awaited->quiet_spells;
 	if (entries_have_left(awaited))
 		return 0;
 
@@ -196,13 +197,16 @@ static int wait_for_callbacks(struct awaited *awaited, s64 deadline)
 int msgq_handler_wait(struct msgq_handler *handler, int64_t timeout)
 {
 	struct awaited awaited = { .handler = handler };
+	struct msgqueue_status status;
 	int err = msgq_looper_check(msgq_handler_looper(handler));
 
 	if (err)
 		return err;
 	/* The callback that is waited for may destroy the handler. */
 	msgq_handler_ref(handler);
-	err = wait_for_callbacks(&awaited, msgq_deadline(timeout));
+	/* A replacement through the inbox is no command, and its victim may be about to start. */
+	err = msgq_looper_status(handler->looper, &status) ?:
+		      wait_for_callbacks(&awaited, msgq_deadline(timeout));
 	msgq_handler_unref(handler);
 	return err;
 }

@@ -12,6 +12,7 @@ struct drop {
 	u64 ticket;
 	int result;
 	bool more; /* the engine may have victims yet */
+	bool done;
 	int count;
 	int next;
 	struct msgqueue_msg victims[REAP_BATCH];
@@ -33,11 +34,17 @@ static bool reap(struct drop *drop)
 	return drop->count > 0;
 }
 
-/* Picks up where it was if the thread exits inside a release. */
+/* Picks up where it was if the thread exits inside a callback. */
 static void release_victims(struct drop *drop)
 {
+	if (drop->done)
+		return;
 	while (!msgq_looper_is_inherited(drop->looper) && (drop->next < drop->count || reap(drop)))
 		msgq_message_release(&drop->victims[drop->next++], MSGQ_DROPPED);
+	/* A quit or a destroy ends waits for room, and may have dropped barriers. */
+	if (drop->result > 0 || drop->frame.quitting || drop->cmd == MSGQUEUE_IOC_TARGET_DEL)
+		msgq_room_changed(drop->looper);
+	drop->done = true;
 }
 
 static void run_drop(struct msgq_frame *frame)
@@ -54,7 +61,6 @@ static void finish_drop(struct msgq_frame *frame)
 	struct drop *drop = container_of(frame, struct drop, frame);
 
 	release_victims(drop);
-	msgq_room_changed(drop->looper);
 	if (frame->quitting) {
 		frame->quitting = NULL;
 		msgq_releasing_end(drop->looper);

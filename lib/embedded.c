@@ -74,6 +74,11 @@ const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload
 	abort();
 }
 
+bool msgq_env_payload_blocks_sender(const struct msgq_payload *payload)
+{
+	abort();
+}
+
 void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload)
 {
 	abort();

@@ -35,7 +35,7 @@ void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area)
 	grant->free_bits = 0;
 }
 
-bool msgq_fetch_spin(struct msgq_looper *looper)
+bool msgq_fetch_spin(struct msgq_looper *looper, union msgq_slot *record)
 {
 	const struct msgq_area *area = looper->backend.area;
 	const struct msgq_grant *grant = &looper->grant;
@@ -43,13 +43,14 @@ bool msgq_fetch_spin(struct msgq_looper *looper)
 	s64 end = now + msgq_pace_spin_time(&looper->pace);
 
 	for (; now < end; now = msgq_monotonic()) {
-		if (now >= grant->limit || atomic64_read(&area->claim) != grant->claim)
-			return false;
-		if (msgq_top_count(atomic64_read(&area->top)) != grant->scanned) {
+		msgq_cpu_relax();
+		if (msgq_fetch_claim(looper, record)) {
 			msgq_pace_spun(&looper->pace, true);
 			return true;
 		}
-		msgq_cpu_relax();
+		if (!grant->valid || now >= grant->limit ||
+		    atomic64_read(&area->claim) != grant->claim)
+			return false;
 	}
 	msgq_pace_spun(&looper->pace, false);
 	return false;

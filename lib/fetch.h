@@ -16,8 +16,8 @@ void msgq_fetch_arm(struct msgq_looper *looper);
  * @expect_sleep, the loop would rather poll after it than ask again.
  */
 int msgq_fetch_next(struct msgq_looper *looper, struct msgqueue_msg *msg, bool expect_sleep);
-/* After a claim that found the inbox empty. True if another is worth trying. */
-bool msgq_fetch_spin(struct msgq_looper *looper);
+/* After a claim that found the inbox empty. Claims again until a sleep would be cheaper. */
+bool msgq_fetch_spin(struct msgq_looper *looper, union msgq_slot *record);
 
 static inline bool msgq_may_be_replaced(const struct msgq_area *area,
 					const struct msgqueue_msg *msg)

@@ -13,21 +13,30 @@ static void pop_frame(void *arg)
 		msgq_handler_leave(frame->handler);
 }
 
-static void unwind_frame(void *arg)
+static void finish_frame(void *arg)
 {
 	struct msgq_frame *frame = arg;
 
-	if (frame->finish)
-		frame->finish(frame);
-	pop_frame(frame);
+	frame->finish(frame);
 }
 
+static void run_and_finish(struct msgq_frame *frame, void (*body)(struct msgq_frame *frame))
+{
+	pthread_cleanup_push(finish_frame, frame);
+	body(frame);
+	pthread_cleanup_pop(1);
+}
+
+/* Finishing can call the user's code too, so popping has a cleanup handler of its own. */
 void msgq_frame_run(struct msgq_frame *frame, void (*body)(struct msgq_frame *frame))
 {
 	frame->outer = msgq_self.frame;
 	msgq_self.frame = frame;
-	pthread_cleanup_push(unwind_frame, frame);
-	body(frame);
+	pthread_cleanup_push(pop_frame, frame);
+	if (frame->finish)
+		run_and_finish(frame, body);
+	else
+		body(frame);
 	pthread_cleanup_pop(1);
 }
 

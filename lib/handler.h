@@ -66,6 +66,11 @@ static inline union msgq_handler_entry *msgq_handler_entry(const struct msgq_loo
 	return &looper->blocks[block][id - ((BIT(block) - 1) << MSGQ_FIRST_BLOCK_SHIFT)];
 }
 
+static inline u32 msgq_quiet_spells(u64 state)
+{
+	return state / MSGQ_HANDLER_QUIET;
+}
+
 static inline bool msgq_handler_is_dead(const struct msgq_handler *handler)
 {
 	return unlikely(atomic_load_explicit(&handler->state, memory_order_relaxed) &

@@ -131,10 +131,8 @@ static noinline bool fetch_slowly(struct level *level)
 	bool expect_sleep = paces_itself(level) && msgq_pace_is_sparse(&looper->pace);
 	int got;
 
-	while (should_spin(level) && msgq_fetch_spin(looper)) {
-		if (msgq_fetch_claim(looper, record))
-			return true;
-	}
+	if (should_spin(level) && msgq_fetch_spin(looper, record))
+		return true;
 	while ((got = msgq_fetch_next(looper, &record->msg, expect_sleep)) == MSGQUEUE_GOT_IDLE) {
 		if (msgq_run_idle(looper))
 			level->events |= MSGQ_POLL_RAN;
@@ -192,14 +190,16 @@ static void poll_descriptors(struct level *level, s64 timeout)
 		[ENGINE_A] = { .fd = looper->backend.fds[0], .events = POLLIN },
 		[ENGINE_B] = { .fd = looper->backend.fds[1], .events = POLLIN },
 		[WAKE] = { .fd = looper->wake_fd, .events = POLLIN },
-		[WATCHES] = { .fd = looper->finished ? -1 : looper->watches.epoll_fd,
-			      .events = POLLIN },
+		[WATCHES] = { .fd = -1, .events = POLLIN },
 	};
 	struct timespec limit = msgq_timespec(timeout);
 	int ready;
 
+	/* See open_epoll() for the order. */
 	if (timeout)
-		msgq_journal_at(looper, MSGQUEUE_AT_POLL);
+		__atomic_store_n(&looper->journal.at, MSGQUEUE_AT_POLL, __ATOMIC_SEQ_CST);
+	if (!looper->finished)
+		fds[WATCHES].fd = looper->watches.epoll_fd;
 	ready = msgq_result(
 		ppoll(fds, ARRAY_SIZE(fds), timeout == MSGQ_FOREVER ? NULL : &limit, NULL));
 	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);

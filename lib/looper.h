@@ -38,13 +38,13 @@ struct msgq_looper {
 	u32 flags;
 	_Atomic s64 manual_now; /* 0 on the real clock */
 	int wake_fd;
-	bool started;
+	const struct msgq_thread *started; /* NULL for a prepared looper */
 	pthread_t started_thread;
 
 	/*
 	 * Guards the handler table, hooks, watches, host_fd and releasing. It is
-	 * taken before the engine's lock, and by no send, so that a frozen sender
-	 * cannot hold it. No callback runs under it.
+	 * taken before the engine's lock, and by a send only to run room callbacks,
+	 * so that a frozen sender cannot hold it. No callback runs under it.
 	 */
 	pthread_mutex_t lock __aligned(MSGQ_LINE);
 	/*

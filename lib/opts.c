@@ -14,7 +14,8 @@ int msgq_opts_read(void *to, size_t size, size_t min_size, const void *from)
 	if (!from)
 		return 0;
 	given = *(const size_t *)from;
-	if (given < min_size)
+	/* An older caller's structure ends with a whole field. */
+	if (given < min_size || (given < size && given % sizeof(size_t)))
 		return -EINVAL;
 	if (given > MAX_OPTS_SIZE)
 		return -E2BIG;

@@ -51,7 +51,7 @@ static void *thread_main(void *arg)
 	}
 	launch->err = msgq_looper_create(&thread.opts, &thread.looper);
 	if (thread.looper) {
-		thread.looper->started = true;
+		thread.looper->started = &msgq_self;
 		thread.looper->started_thread = pthread_self();
 		/* The start hook may destroy the looper. */
 		launch->looper = msgq_looper_ref(thread.looper);
@@ -119,7 +119,7 @@ int msgq_looper_start(const struct msgq_looper_opts *opts, struct msgq_looper **
 
 int msgq_looper_join(struct msgq_looper *looper)
 {
-	struct msgq_wait wait = { .looper = looper };
+	struct msgq_wait wait = { .joined = looper->started };
 	int err = 0;
 
 	if (!pthread_equal(looper->started_thread, pthread_self())) {

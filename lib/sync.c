@@ -13,6 +13,13 @@ enum task_state {
 struct task {
 	struct msgq_keeper keeper;
 	atomic_uint state;
+
+	struct msgq_frame frame;
+	struct msgq_wait wait;
+	struct msgq_handler *handler;
+	struct msgq_msg msg;
+	s64 deadline;
+	int result;
 };
 
 static void task_end(struct msgq_keeper *keeper, const struct msgqueue_msg *msg,
@@ -33,45 +40,62 @@ static bool task_ends_by(struct task *task, s64 deadline)
 	return true;
 }
 
-static int send_and_wait(struct msgq_handler *handler, const struct msgq_msg *msg,
-			 struct task *task, s64 deadline)
+static int send_and_wait(struct task *task)
 {
-	struct msgqueue_msg encoded = msgq_message_encode(handler, msg, 0);
+	struct msgqueue_msg encoded = msgq_message_encode(task->handler, &task->msg, 0);
 	int err;
 
 	msgq_message_keep(&encoded, &task->keeper);
-	err = msgq_send_encoded(handler, &encoded);
+	err = msgq_send_encoded(task->handler, &encoded);
 	if (err)
 		return err;
-	if (!task_ends_by(task, deadline) && msgq_remove(handler, msg, MSGQ_BY_TOKEN) > 0)
+	if (!task_ends_by(task, task->deadline) &&
+	    msgq_remove(task->handler, &task->msg, MSGQ_BY_TOKEN) > 0)
 		return -ETIMEDOUT;
 	/* If it could not be withdrawn, another thread has it and will end it. */
 	task_ends_by(task, MSGQ_FOREVER);
 	return task->state == TASK_RAN ? 0 : -ECANCELED;
 }
 
+static void run_task(struct msgq_frame *frame)
+{
+	struct task *task = container_of(frame, struct task, frame);
+
+	task->result = send_and_wait(task);
+}
+
+static void finish_task(struct msgq_frame *frame)
+{
+	struct task *task = container_of(frame, struct task, frame);
+
+	msgq_wait_end(&task->wait);
+	msgq_handler_unref(task->handler);
+}
+
 int msgq_run_sync(struct msgq_handler *handler, msgq_fn *callback, void *data, int64_t timeout)
 {
-	struct task task = { .keeper.end = task_end };
-	struct msgq_wait wait = { .word = &task.state, .seen = TASK_PENDING };
-	struct msgq_msg msg = { .callback = callback, .data = data };
+	struct task task = {
+		.keeper.end = task_end,
+		.frame.finish = finish_task,
+		.wait = { .word = &task.state, .seen = TASK_PENDING },
+		.msg = { .callback = callback, .data = data },
+	};
 	int err = callback && timeout > 0 ? msgq_handler_check(handler) : -EINVAL;
 
 	if (err)
 		return err;
 	if (msgq_self.looper == handler->looper)
-		return msgq_dispatch_inline(handler, &msg);
+		return msgq_dispatch_inline(handler, &task.msg);
 
 	/* Before the send, so that a refusal means that the task never runs. */
-	wait.looper = handler->looper;
-	err = msgq_wait_begin(&wait);
+	task.wait.looper = handler->looper;
+	err = msgq_wait_begin(&task.wait);
 	if (err)
 		return err;
 	/* The task may destroy the handler before a timeout tries to withdraw it. */
-	msgq_handler_ref(handler);
-	msg.token = &task;
-	err = send_and_wait(handler, &msg, &task, msgq_deadline(timeout));
-	msgq_wait_end(&wait);
-	msgq_handler_unref(handler);
-	return err;
+	task.handler = msgq_handler_ref(handler);
+	task.msg.token = &task;
+	task.deadline = msgq_deadline(timeout);
+	msgq_frame_run(&task.frame, run_task);
+	return task.result;
 }

@@ -7,17 +7,22 @@ static struct msgq_wait *wait_at(struct msgq_list *link)
 	return container_of(link, struct msgq_wait, link);
 }
 
-static bool waits_for(const struct msgq_wait *wait, const struct msgq_thread *thread)
+static bool waits_for(const struct msgq_wait *wait, const struct msgq_wait *other)
 {
+	const struct msgq_handler *handler = wait->handler;
 	const struct msgq_frame *frame;
 
-	if (!wait->handler)
-		return thread->looper == wait->looper && (!wait->word || *wait->word == wait->seen);
-	if (thread == wait->thread)
+	if (wait->joined)
+		return other->thread == wait->joined;
+	if (wait->looper)
+		return other->waiter.looper == wait->looper && *wait->word == wait->seen;
+	if (other->thread == wait->thread)
 		return false;
-	for (frame = thread->frame; frame; frame = frame->outer) {
-		if (frame->handler == wait->handler ||
-		    (frame->quitting == wait->handler->looper && wait->handler->release_keys))
+	for (frame = other->waiter.frame; frame; frame = frame->outer) {
+		if (frame->handler == handler &&
+		    msgq_quiet_spells(handler->state) == wait->quiet_spells)
+			return true;
+		if (frame->quitting == handler->looper && handler->release_keys)
 			return true;
 	}
 	return false;
@@ -33,12 +38,12 @@ static bool closes_cycle(struct msgq_wait *start)
 	start->next_reached = NULL;
 
 	for (wait = start; wait; wait = wait->next_reached) {
-		if (waits_for(wait, start->thread))
+		if (waits_for(wait, start))
 			return true;
 		for (link = waits->next; link != waits; link = link->next) {
 			struct msgq_wait *other = wait_at(link);
 
-			if (other->reached || !waits_for(wait, other->thread))
+			if (other->reached || !waits_for(wait, other))
 				continue;
 			other->reached = true;
 			other->next_reached = NULL;
@@ -60,6 +65,7 @@ int msgq_wait_begin(struct msgq_wait *wait)
 
 	msgq_pin_running_message();
 	wait->thread = &msgq_self;
+	wait->waiter = msgq_self;
 	pthread_mutex_lock(&msgq_process->waits_lock);
 	deadlock = closes_cycle(wait);
 	if (!deadlock)

@@ -92,8 +92,8 @@ static int open_epoll(struct msgq_looper *looper)
 		return err;
 	}
 	looper->watches.epoll_fd = fd;
-	/* A thread that is in poll() must add the set to what it waits for. */
-	if (msgq_self.looper != looper && looper->host_fd < 0)
+	/* The thread says that it polls before it reads epoll_fd, so it cannot miss both. */
+	if (__atomic_load_n(&looper->journal.at, __ATOMIC_SEQ_CST) == MSGQUEUE_AT_POLL)
 		msgq_event_signal(looper->wake_fd, MSGQ_EVENT_KICK);
 	return 0;
 }

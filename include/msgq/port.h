@@ -62,6 +62,8 @@ struct msgq_port_opts {
  * struct msgq_parcel - who sent a message through a port, and its bytes
  * @size: The number of bytes, which msgq_parcel_bytes() finds.
  * @uid: The sender's real user id, stamped by the kernel, in the receiver's namespace.
+ *	A privileged program can be tricked into a write(2), as when a port is made
+ *	its stderr, so grant nothing to a message whose what is the port's write_what.
  * @pid: The sender's process id likewise, or 0 if it has none there.
  * @reserved: Zero.
  */

@@ -378,9 +378,11 @@ bool msgq_command_exists(unsigned int cmd)
 
 int msgq_command(struct msgq_queue *q, s64 clock, unsigned int cmd, const void *arg, u64 reply)
 {
+	const struct msgqueue_next *next = arg;
 	int ret;
 
-	if (cmd == MSGQUEUE_IOC_NEXT && q->inbox)
+	/* Any thread may peek, also while the looper is claiming. */
+	if (cmd == MSGQUEUE_IOC_NEXT && q->inbox && !(next->flags & MSGQUEUE_NEXT_PEEK))
 		msgq_inbox_forget_replaced(q->inbox);
 	q->count.commands += cmd != MSGQUEUE_IOC_DUMP;
 	msgq_command_begin(q, clock);

@@ -112,6 +112,8 @@ int msgq_dump(struct msgq_queue *q, const struct msgqueue_dump *arg, u64 reply)
 	struct msgqueue_status status;
 	int err = 0;
 
+	if (arg->reserved)
+		return -EINVAL;
 	msgq_status(q, &status);
 	if (status.pending <= arg->max_entries)
 		err = dump_entries(q, arg->entries);

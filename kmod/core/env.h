@@ -47,6 +47,8 @@ s32 msgq_env_looper(struct msgq_queue *q);
 
 /* The bytes of a message from a port: a struct msgqueue_parcel and what follows it. */
 const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload);
+/* Whether a sender may be waiting for the quota that it takes up. */
+bool msgq_env_payload_blocks_sender(const struct msgq_payload *payload);
 void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload);
 /* Must empty target->ports. */
 void msgq_env_target_gone(struct msgq_queue *q, struct msgq_target *target);

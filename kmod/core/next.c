@@ -52,7 +52,10 @@ static void fill_window(struct msgq_queue *q, struct parcel_space *space)
 		    (node->msg.flags & MSGQUEUE_MSG_PERIODIC))
 			break;
 		*msg = node->msg;
-		if (msgq_node_has_payload(node) && deliver_parcel(q, node, space, &msg->data))
+		/* A claim returns no quota, so a sender would wait for the next command. */
+		if (msgq_node_has_payload(node) &&
+		    (msgq_env_payload_blocks_sender(node->payload) ||
+		     deliver_parcel(q, node, space, &msg->data)))
 			break;
 		inbox->window[len] = node;
 		msgq_cursor_step(q, &cursor, node);

@@ -57,7 +57,7 @@ shared-library = $(eval $(call shared-library-rules,$1,$2,$3,$4))
 define shared-library-rules
 $(O)/$1.so.$(VERSION): $(patsubst %.c,$(O)/%.o,$3) $4 $(O)/flags
 	$$(call show,LD) $$(COMPILER_$(O)) -pthread $$(LDFLAGS) -shared -o $$@ \
-		-Wl,-soname,$1.so.$2,--version-script,$4,-z,defs \
+		-Wl,-soname,$1.so.$2,--version-script,$4,-z,defs,-z,nodelete \
 		$$(filter %.o %.so,$$^) $$(LIBS_$1) $$(LDLIBS)
 
 $(O)/$1.so: $(O)/$1.so.$(VERSION)

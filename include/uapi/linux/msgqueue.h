@@ -379,6 +379,7 @@ struct msgqueue_want_idle {
  * @last_got: What the last NEXT, not counting peeks, returned.
  * @tid: The thread that made the last NEXT, or else SETUP, in the caller's pid
  *	namespace; 0 if it is not visible there.
+ * @spare: Set to zero.
  */
 struct msgqueue_status {
 	char name[MSGQUEUE_NAME_SIZE];
@@ -406,6 +407,7 @@ struct msgqueue_status {
 	__u32 state;
 	__u32 last_got;
 	__s32 tid;
+	__u64 spare[6];
 };
 
 /**
@@ -431,6 +433,7 @@ struct msgqueue_entry {
  *	ascending id if status.targets of them fit, and otherwise left alone.
  * @max_entries: The length of @entries; may be 0.
  * @max_targets: The length of @targets; may be 0.
+ * @reserved: Zero.
  *
  * Takes one consistent snapshot, and is open to any process that holds the file.
  */
@@ -440,6 +443,7 @@ struct msgqueue_dump {
 	__u64 targets;
 	__u32 max_entries;
 	__u32 max_targets;
+	__u64 reserved;
 };
 
 #define MSGQUEUE_RUN_MESSAGE		1
@@ -482,7 +486,7 @@ struct msgqueue_run {
  *	while asleep, MSGQUEUE_AT_LOOP elsewhere in the loop, else MSGQUEUE_AT_OUTSIDE.
  *	A callback is entered again, with its first start, when a loop nested in it
  *	returns.
- * @reserved: Zero.
+ * @reserved: Zero. An inspector that finds anything else does not know the layout.
  * @runs: The latest callbacks. The oldest may be half overwritten.
  *
  * The owner keeps this in its own memory, at no system call, and an inspector
