@@ -18,8 +18,6 @@
 
 #include "helpers.h"
 
-#define UNUSED __attribute__((unused))
-
 /* Returns false, with the test marked as skipped, if its engine is missing. */
 static inline bool require_engine(struct __test_metadata *_metadata)
 {
@@ -30,7 +28,7 @@ static inline bool require_engine(struct __test_metadata *_metadata)
 	return true;
 }
 
-FIXTURE(bare) {};
+FIXTURE(bare){};
 
 FIXTURE_SETUP(bare)
 {

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -95,7 +97,7 @@ const char *await_log(int words)
 	return take_log();
 }
 
-void note_what(void *context __attribute__((unused)), const struct msgq_msg *msg)
+void note_what(void *context UNUSED, const struct msgq_msg *msg)
 {
 	note("%d", msg->what);
 }
@@ -108,6 +110,18 @@ void note_text(void *text)
 void note_release(void *text)
 {
 	note("~%s", (const char *)text);
+}
+
+bool note_and_stay(void *text)
+{
+	note_text(text);
+	return true;
+}
+
+unsigned int note_fd_once(int fd UNUSED, unsigned int events UNUSED, void *text)
+{
+	note_text(text);
+	return 0;
 }
 
 void count_call(void *counter)
@@ -225,9 +239,32 @@ int64_t post_barrier(struct msgq_handler *handler)
 	return token;
 }
 
+void add_idle(struct msgq_handler *handler, const char *text)
+{
+	CHECK_EQ(0, msgq_idle_add(handler, note_and_stay, (void *)text));
+}
+
 const char *run_for(struct msgq_looper *looper, int64_t duration)
 {
 	CHECK(msgq_looper_advance(looper, duration) >= 0);
+	return take_log();
+}
+
+const char *drain(struct msgq_looper *looper)
+{
+	int result;
+
+	do {
+		result = msgq_looper_poll_once(looper, 0);
+		CHECK(result >= 0);
+	} while (result && !(result & MSGQ_POLL_QUIT));
+	return take_log();
+}
+
+const char *finish(struct msgq_looper *looper)
+{
+	CHECK_EQ(0, msgq_looper_quit_safely(looper));
+	CHECK_EQ(0, msgq_looper_loop(looper));
 	return take_log();
 }
 
@@ -270,6 +307,26 @@ bool is_readable(int fd, int64_t timeout)
 
 	CHECK(ppoll(&watch, 1, &limit, NULL) >= 0);
 	return watch.revents & POLLIN;
+}
+
+int ready_fd(void)
+{
+	const int fd = eventfd(1, EFD_CLOEXEC | EFD_NONBLOCK);
+
+	CHECK(fd >= 0);
+	return fd;
+}
+
+int count_fds(void)
+{
+	DIR *dir = opendir("/proc/self/fd");
+	int count = 0;
+
+	CHECK(dir);
+	while (readdir(dir))
+		count++;
+	closedir(dir);
+	return count;
 }
 
 struct call {

@@ -17,16 +17,17 @@
 #define EPOCH MSGQ_SEC(1)
 #define HOUR MSGQ_SEC(3600)
 
+#define UNUSED __attribute__((unused))
 #define MSG(...) (&(const struct msgq_msg){ __VA_ARGS__ })
 
 /* The harness's ASSERT works only on the test's own thread. These work anywhere. */
 #define CHECK(cond) ((cond) ? (void)0 : check_failed(__FILE__, __LINE__, #cond))
 #define CHECK_EQ(expected, seen) check_equal(__FILE__, __LINE__, #seen, expected, seen)
 
-#define WAIT_UNTIL(cond)                                            \
-	do {                                                        \
-		const int64_t give_up = real_now() + HANG_GUARD;    \
-		while (!(cond))                                     \
+#define WAIT_UNTIL(cond)                                                  \
+	do {                                                              \
+		const int64_t give_up = real_now() + HANG_GUARD;          \
+		while (!(cond))                                           \
 			keep_waiting(__FILE__, __LINE__, #cond, give_up); \
 	} while (0)
 
@@ -49,6 +50,9 @@ void note_what(void *context, const struct msgq_msg *msg);
 /* A task that notes its string, and a release that notes it after a "~". */
 void note_text(void *text);
 void note_release(void *text);
+/* An idle callback that notes its string and stays, and an fd callback that does not stay. */
+bool note_and_stay(void *text);
+unsigned int note_fd_once(int fd, unsigned int events, void *text);
 /* A task or release that increments an atomic_int. */
 void count_call(void *counter);
 /* A task that quits a looper. */
@@ -84,16 +88,26 @@ void send_async(struct msgq_handler *handler, int what, int64_t delay);
 /* Its dispatch notes "text", and its release "~text". */
 void send_owned(struct msgq_handler *handler, const char *text, int64_t delay);
 int64_t post_barrier(struct msgq_handler *handler);
+/* Registers note_and_stay(). */
+void add_idle(struct msgq_handler *handler, const char *text);
 
 /* Advances a manual clock and takes the log. */
 const char *run_for(struct msgq_looper *looper, int64_t duration);
+/* Polls the thread's looper until nothing is ready, and takes the log. */
+const char *drain(struct msgq_looper *looper);
+/* Quits the thread's looper safely, loops, and takes the log. */
+const char *finish(struct msgq_looper *looper);
 /* Returns once a looper on another thread has run all that was due. */
 void settle(struct msgq_handler *handler);
 /* Returns once a thread of this process is blocked in the kernel. */
 void await_blocked(int tid);
 /* Returns once a looper on another thread is blocked, waiting for work. */
 void await_asleep(struct msgq_looper *looper);
+
 bool is_readable(int fd, int64_t timeout);
+/* A new eventfd that is readable and writable. */
+int ready_fd(void);
+int count_fds(void);
 
 pthread_t spawn(msgq_fn *function, void *data);
 void join(pthread_t thread);
