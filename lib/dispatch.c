@@ -18,13 +18,11 @@ static void run_inline(struct msgq_frame *frame)
 
 int msgq_dispatch_inline(struct msgq_handler *handler, const struct msgq_msg *msg)
 {
-	struct msgq_dispatch dispatch = {
-		.frame.finish = finish_inline,
-		.record.msg = msgq_message_encode(handler, msg, msgq_looper_clock(handler->looper)),
-	};
+	struct msgq_dispatch dispatch = { .frame.finish = finish_inline };
 
 	if (!msgq_handler_enter(handler, &dispatch.frame))
 		return -ESHUTDOWN;
+	msgq_message_encode(&dispatch.record, handler, msg, msgq_looper_clock(handler->looper), 0);
 	msgq_frame_run(&dispatch.frame, run_inline);
 	return 0;
 }

@@ -7,7 +7,7 @@
 
 struct msgq_dispatch {
 	struct msgq_frame frame;
-	union msgq_slot record;
+	struct msgqueue_msg record;
 	s32 outer_source;
 	enum msgq_fate fate;
 };
@@ -17,7 +17,7 @@ static inline u64 msgq_dispatch_function(const struct msgq_dispatch *dispatch)
 {
 	const struct msgq_handler *handler = dispatch->frame.handler;
 
-	return dispatch->record.msg.callback	  ?:
+	return dispatch->record.callback	  ?:
 		       (uintptr_t)handler->handle ?:
 						    (uintptr_t)handler->intercept;
 }
@@ -25,16 +25,16 @@ static inline u64 msgq_dispatch_function(const struct msgq_dispatch *dispatch)
 /* The frame has its handler. */
 static inline void msgq_dispatch_begin(struct msgq_dispatch *dispatch)
 {
-	dispatch->frame.msg = &dispatch->record.msg;
+	dispatch->frame.msg = &dispatch->record;
 	dispatch->fate = MSGQ_SKIPPED;
 	dispatch->outer_source = msgq_self.source;
-	msgq_self.source = dispatch->record.msg.source;
+	msgq_self.source = dispatch->record.source;
 }
 
 static inline void msgq_dispatch_run(struct msgq_dispatch *dispatch)
 {
 	const struct msgq_handler *handler = dispatch->frame.handler;
-	const struct msgqueue_msg *record = &dispatch->record.msg;
+	const struct msgqueue_msg *record = &dispatch->record;
 	struct msgq_msg msg;
 
 	dispatch->fate = MSGQ_RAN;

@@ -6,8 +6,9 @@
 
 /* Room for the largest parcel, or for a window of small ones. */
 #define PARCELS_SIZE (MSGQUEUE_PARCELS_MIN + 32768)
+#define GOOD_BATCH 64
 
-bool msgq_grant_scan(struct msgq_grant *grant, const struct msgq_area *area)
+static bool find_records(struct msgq_grant *grant, const struct msgq_area *area)
 {
 	u64 top = atomic64_read_acquire(&area->top);
 	u32 count = msgq_top_count(top) - grant->scanned;
@@ -18,6 +19,7 @@ bool msgq_grant_scan(struct msgq_grant *grant, const struct msgq_area *area)
 		grant->valid = false;
 		return false;
 	}
+	msgq_chain_prefetch(area, slot, count);
 	for (i = 0; i < count; i++) {
 		grant->found[i] = slot;
 		if (i + 1 < count)
@@ -25,6 +27,7 @@ bool msgq_grant_scan(struct msgq_grant *grant, const struct msgq_area *area)
 	}
 	grant->scanned += count;
 	grant->nr_found = count;
+	grant->last_found = count;
 	return count;
 }
 
@@ -35,25 +38,42 @@ void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area)
 	grant->free_bits = 0;
 }
 
-bool msgq_fetch_spin(struct msgq_looper *looper, union msgq_slot *record)
+bool msgq_fetch_scan(struct msgq_looper *looper, struct msgqueue_msg *record)
+{
+	msgq_self.has_sent = false;
+	return looper->grant.valid && find_records(&looper->grant, looper->backend.area) &&
+	       msgq_fetch_claim(looper, record);
+}
+
+/*
+ * Each look at the inbox costs its sender a cache miss. So a looper that is
+ * outrunning a stream lets a batch gather, unless it may be waiting for an answer.
+ */
+bool msgq_fetch_spin(struct msgq_looper *looper, struct msgqueue_msg *record)
 {
 	const struct msgq_area *area = looper->backend.area;
 	const struct msgq_grant *grant = &looper->grant;
-	s64 now = msgq_monotonic();
-	s64 end = now + msgq_pace_spin_time(&looper->pace);
+	bool look_at_once = msgq_self.has_sent || grant->last_found >= GOOD_BATCH;
+	s64 now, look_from, end;
 
-	for (; now < end; now = msgq_monotonic()) {
-		msgq_cpu_relax();
-		if (msgq_fetch_claim(looper, record)) {
+	if (look_at_once && msgq_fetch_scan(looper, record))
+		return true;
+	now = msgq_monotonic();
+	look_from = look_at_once ? now : now + msgq_pace_gather_time(&looper->pace);
+
+	for (end = now + msgq_pace_spin_time(&looper->pace); now < end; now = msgq_monotonic()) {
+		if (now >= look_from && msgq_fetch_scan(looper, record)) {
 			msgq_pace_spun(&looper->pace, true);
 			return true;
 		}
 		if (!grant->valid || now >= grant->limit ||
 		    atomic64_read(&area->claim) != grant->claim)
 			return false;
+		msgq_cpu_relax();
 	}
-	msgq_pace_spun(&looper->pace, false);
-	return false;
+	/* The thread may have been preempted throughout. */
+	msgq_pace_spun(&looper->pace, msgq_fetch_scan(looper, record));
+	return looper->pace.spinning_pays;
 }
 
 void msgq_fetch_arm(struct msgq_looper *looper)

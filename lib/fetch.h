@@ -5,8 +5,6 @@
 
 #include "message.h"
 
-/* Looks for new records in the inbox. */
-bool msgq_grant_scan(struct msgq_grant *grant, const struct msgq_area *area);
 void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area);
 
 /* Makes the looper's descriptors tell whether there is work. Any thread. */
@@ -16,8 +14,10 @@ void msgq_fetch_arm(struct msgq_looper *looper);
  * @expect_sleep, the loop would rather poll after it than ask again.
  */
 int msgq_fetch_next(struct msgq_looper *looper, struct msgqueue_msg *msg, bool expect_sleep);
-/* After a claim that found the inbox empty. Claims again until a sleep would be cheaper. */
-bool msgq_fetch_spin(struct msgq_looper *looper, union msgq_slot *record);
+/* After a claim has failed: looks for new records in the inbox, and claims again. */
+bool msgq_fetch_scan(struct msgq_looper *looper, struct msgqueue_msg *record);
+/* The same, over and over, until a sleep would have been cheaper. */
+bool msgq_fetch_spin(struct msgq_looper *looper, struct msgqueue_msg *record);
 
 static inline bool msgq_may_be_replaced(const struct msgq_area *area,
 					const struct msgqueue_msg *msg)
@@ -26,7 +26,7 @@ static inline bool msgq_may_be_replaced(const struct msgq_area *area,
 
 	if (likely(!atomic64_read(&area->any_replaced)))
 		return false;
-	key = msgq_replaced_key(msg);
+	key = msgq_replaced_key(msg->target, msg->what, msg->callback, msg->token);
 	return atomic64_read(&area->replaced[key / 64]) & BIT_ULL(key % 64);
 }
 
@@ -59,25 +59,26 @@ static __always_inline void msgq_retire_slot(struct msgq_grant *grant, struct ms
 
 /* Until the claim succeeds, anything read here may be garbage. */
 static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
-						  struct msgq_area *area, union msgq_slot *record)
+						  struct msgq_area *area,
+						  struct msgqueue_msg *record)
 {
 	struct msgq_grant *grant = &looper->grant;
 	u64 claim;
 	u32 slot;
 
 	for (;;) {
-		if (!grant->nr_found && !msgq_grant_scan(grant, area))
+		if (!grant->nr_found)
 			return false;
 		slot = grant->found[--grant->nr_found];
 		msgq_slot_read(record, &area->slots[slot]);
-		if (likely(!(record->msg.flags & MSGQ_SLOT_FOR_ENGINE)))
+		if (likely(!(record->flags & MSGQ_SLOT_FOR_ENGINE)))
 			break;
 		/* Later records may run only if they are due before this one. */
 		grant->limit = min_t(s64, grant->limit,
-				     record->msg.flags & MSGQ_SLOT_DELAYED ? record->msg.when : 0);
+				     record->flags & MSGQ_SLOT_DELAYED ? record->when : 0);
 		grant->stepped_over = true;
 	}
-	if (unlikely(record->msg.when >= grant->limit)) {
+	if (unlikely(record->when >= grant->limit)) {
 		grant->valid = false;
 		return false;
 	}
@@ -85,15 +86,16 @@ static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
 	claim = grant->claim & ~(0xffff * MSGQ_CLAIM_PASSED);
 	claim += (grant->scanned - grant->nr_found) * MSGQ_CLAIM_PASSED;
 	if (unlikely(grant->stepped_over))
-		return msgq_claim(looper, area, &record->msg, claim);
-	if (!msgq_claim(looper, area, &record->msg, claim + MSGQ_CLAIM_RETIRED))
+		return msgq_claim(looper, area, record, claim);
+	if (!msgq_claim(looper, area, record, claim + MSGQ_CLAIM_RETIRED))
 		return false;
 	msgq_retire_slot(grant, area, slot);
 	return true;
 }
 
 /* Gets a message, marked as running, without a command. */
-static __always_inline bool msgq_fetch_claim(struct msgq_looper *looper, union msgq_slot *record)
+static __always_inline bool msgq_fetch_claim(struct msgq_looper *looper,
+					     struct msgqueue_msg *record)
 {
 	struct msgq_area *area = looper->backend.area;
 	const struct msgq_grant *grant = &looper->grant;
@@ -103,8 +105,8 @@ static __always_inline bool msgq_fetch_claim(struct msgq_looper *looper, union m
 		return false;
 	if (taken == grant->window_len)
 		return msgq_claim_from_inbox(looper, area, record);
-	record->msg = area->window[taken];
-	return msgq_claim(looper, area, &record->msg, grant->claim + MSGQ_CLAIM_WINDOW);
+	*record = area->window[taken];
+	return msgq_claim(looper, area, record, grant->claim + MSGQ_CLAIM_WINDOW);
 }
 
 /* Leaves the fast path, with the fence that handler.h promises to waiters. */

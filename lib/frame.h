@@ -29,6 +29,8 @@ struct msgq_thread {
 	struct msgq_looper *looper;
 	struct msgq_frame *frame;
 	s32 source;
+	/* Since its looper last looked in the inbox. An answer may then be on its way. */
+	bool has_sent;
 };
 
 extern __thread struct msgq_thread msgq_self

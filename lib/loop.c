@@ -47,11 +47,11 @@ static bool may_go_on(struct level *level)
 static noinline void run_with_attention(struct level *level)
 {
 	struct msgq_dispatch *dispatch = &level->dispatch;
-	const struct msgq_msg msg = msgq_message_decode(&dispatch->record.msg);
+	const struct msgq_msg msg = msgq_message_decode(&dispatch->record);
 	struct msgq_observation observation = {
 		.looper = level->looper,
 		.event = {
-			.when = dispatch->record.msg.when,
+			.when = dispatch->record.when,
 			.kind = MSGQ_EVENT_MESSAGE,
 			.fd = -1,
 			.handler = dispatch->frame.handler,
@@ -84,7 +84,7 @@ static __always_inline void end_message(struct level *level)
 static __always_inline void run_message(struct level *level)
 {
 	struct msgq_dispatch *dispatch = &level->dispatch;
-	const struct msgqueue_msg *msg = &dispatch->record.msg;
+	const struct msgqueue_msg *msg = &dispatch->record;
 	struct msgq_looper *looper = level->looper;
 
 	dispatch->frame.handler = msgq_handler_entry(looper, msg->target)->handler;
@@ -127,19 +127,19 @@ static bool should_spin(const struct level *level)
 static noinline bool fetch_slowly(struct level *level)
 {
 	struct msgq_looper *looper = level->looper;
-	union msgq_slot *record = &level->dispatch.record;
+	struct msgqueue_msg *record = &level->dispatch.record;
 	bool expect_sleep = paces_itself(level) && msgq_pace_is_sparse(&looper->pace);
 	int got;
 
-	if (should_spin(level) && msgq_fetch_spin(looper, record))
+	if (should_spin(level) ? msgq_fetch_spin(looper, record) : msgq_fetch_scan(looper, record))
 		return true;
-	while ((got = msgq_fetch_next(looper, &record->msg, expect_sleep)) == MSGQUEUE_GOT_IDLE) {
+	while ((got = msgq_fetch_next(looper, record, expect_sleep)) == MSGQUEUE_GOT_IDLE) {
 		if (msgq_run_idle(looper))
 			level->events |= MSGQ_POLL_RAN;
 		if (!may_go_on(level))
 			return false;
 	}
-	level->next_due = record->msg.when;
+	level->next_due = record->when;
 	if (got < 0)
 		level->err = got;
 	return got == MSGQUEUE_GOT_MESSAGE;

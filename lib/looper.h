@@ -25,6 +25,7 @@ struct msgq_grant {
 	s64 limit;
 	u32 window_len;
 	u32 scanned; /* records of the inbox found so far */
+	u32 last_found; /* by the last look */
 	u32 nr_found; /* those not yet looked at */
 	u32 free_word;
 	u64 free_bits; /* slots to give back, in that word */

@@ -66,22 +66,22 @@ static inline int msgq_message_check(const struct msgq_handler *handler, const s
 	return likely(msgq_message_is_valid(msg)) ? msgq_handler_check(handler) : -EINVAL;
 }
 
-static inline struct msgqueue_msg msgq_message_encode(const struct msgq_handler *handler,
-						      const struct msgq_msg *msg, s64 when)
+/* Straight into place and field by field, since @to may be a slot that the looper peeks at. */
+static __always_inline void msgq_message_encode(struct msgqueue_msg *to,
+						const struct msgq_handler *handler,
+						const struct msgq_msg *msg, s64 when, u16 flags)
 {
-	return (struct msgqueue_msg){
-		.when = when,
-		.target = handler->id,
-		.flags = msg->flags | handler->flags,
-		.what = msg->what,
-		.arg1 = msg->arg1,
-		.arg2 = msg->arg2,
-		.source = msgq_self.source,
-		.callback = (uintptr_t)msg->callback,
-		.data = msgq_to_u64(msg->data),
-		.token = msgq_to_u64(msg->token),
-		.release = (uintptr_t)msg->release,
-	};
+	WRITE_ONCE(to->when, when);
+	WRITE_ONCE(to->target, handler->id);
+	WRITE_ONCE(to->flags, msg->flags | handler->flags | flags);
+	WRITE_ONCE(to->what, msg->what);
+	WRITE_ONCE(to->arg1, msg->arg1);
+	WRITE_ONCE(to->arg2, msg->arg2);
+	WRITE_ONCE(to->source, msgq_self.source);
+	WRITE_ONCE(to->callback, (uintptr_t)msg->callback);
+	WRITE_ONCE(to->data, msgq_to_u64(msg->data));
+	WRITE_ONCE(to->token, msgq_to_u64(msg->token));
+	WRITE_ONCE(to->release, (uintptr_t)msg->release);
 }
 
 static inline struct msgq_msg msgq_message_decode(const struct msgqueue_msg *msg)
@@ -100,37 +100,39 @@ static inline struct msgq_msg msgq_message_decode(const struct msgqueue_msg *msg
 	};
 }
 
-static inline void msgq_message_keep(struct msgqueue_msg *msg, struct msgq_keeper *keeper)
+static inline struct msgq_msg msgq_message_kept(struct msgq_msg msg, struct msgq_keeper *keeper)
 {
-	msg->flags |= MSGQ_MSG_KEPT;
-	msg->release = msgq_to_u64(keeper);
+	msg.flags |= MSGQ_MSG_KEPT;
+	msg.release = msgq_to_fn(msgq_to_u64(keeper));
+	return msg;
 }
 
 #define MSGQ_GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
 
 /* A message's bit in handler->release_keys. */
-static inline u64 msgq_release_key(const struct msgqueue_msg *msg)
+static inline u64 msgq_release_key(const struct msgq_msg *msg)
 {
-	return BIT_ULL(((msg->callback + (u32)msg->what) * MSGQ_GOLDEN_RATIO) >> 58);
+	return BIT_ULL((((uintptr_t)msg->callback + (u32)msg->what) * MSGQ_GOLDEN_RATIO) >> 58);
 }
 
 /* Before the send. */
-static inline void msgq_note_release(struct msgq_handler *handler, const struct msgqueue_msg *msg)
+static inline void msgq_note_release(struct msgq_handler *handler, const struct msgq_msg *msg)
 {
 	if (msg->release && !(handler->release_keys & msgq_release_key(msg)))
 		handler->release_keys |= msgq_release_key(msg);
 }
 
 /* A message's bit number in area->replaced[]. */
-static inline u32 msgq_replaced_key(const struct msgqueue_msg *msg)
+static inline u32 msgq_replaced_key(u32 target, s32 what, u64 callback, u64 token)
 {
-	u64 key = msg->callback + (msg->token << 1) + ((u64)msg->target << 32 | (u32)msg->what);
+	u64 key = callback + (token << 1) + ((u64)target << 32 | (u32)what);
 
 	return (key * MSGQ_GOLDEN_RATIO) / (UINT64_MAX / MSGQ_REPLACED_BITS + 1);
 }
 
-/* send.c. These take a message that has been checked, whose when is a delay. */
-int msgq_send_encoded(struct msgq_handler *handler, const struct msgqueue_msg *msg);
-int msgq_send_command(struct msgq_handler *handler, const struct msgqueue_msg *msg, s64 period);
+/* send.c. These take a message that has been checked. */
+int msgq_send_checked(struct msgq_handler *handler, const struct msgq_msg *msg);
+int msgq_send_command(struct msgq_handler *handler, const struct msgq_msg *msg, s64 when, u16 flags,
+		      s64 period);
 
 #endif

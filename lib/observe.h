@@ -23,8 +23,15 @@ static inline struct msgqueue_run *msgq_journal_latest(struct msgq_looper *loope
 static inline void msgq_journal_add(struct msgq_looper *looper, struct msgqueue_run run)
 {
 	struct msgqueue_journal *journal = &looper->journal;
+	struct msgqueue_run *entry = &journal->runs[journal->count % MSGQUEUE_JOURNAL_RUNS];
 
-	journal->runs[journal->count % MSGQUEUE_JOURNAL_RUNS] = run;
+	/* By field, or the compiler builds the entry on the stack and stalls on copying it. */
+	entry->start = run.start;
+	entry->when = run.when;
+	entry->function = run.function;
+	entry->target = run.target;
+	entry->what = run.what;
+	entry->kind = run.kind;
 	atomic_signal_fence(memory_order_release);
 	journal->count++;
 	atomic_signal_fence(memory_order_release);

@@ -32,6 +32,12 @@ static inline s64 msgq_pace_spin_time(const struct msgq_pace *pace)
 	return 2 * pace->wake_cost;
 }
 
+/* A small part of that, so that it is not felt as latency. */
+static inline s64 msgq_pace_gather_time(const struct msgq_pace *pace)
+{
+	return pace->wake_cost / 12;
+}
+
 static inline bool msgq_pace_is_sparse(const struct msgq_pace *pace)
 {
 	return pace->lone_wakes >= 2;

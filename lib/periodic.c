@@ -35,8 +35,8 @@ int msgq_send_periodic(struct msgq_handler *handler, const struct msgq_msg *msg,
 		       int64_t period)
 {
 	int err = period > 0 ? msgq_message_check(handler, msg) : -EINVAL;
-	struct msgqueue_msg encoded;
 	struct periodic *periodic;
+	struct msgq_msg kept;
 
 	if (err)
 		return err;
@@ -45,9 +45,8 @@ int msgq_send_periodic(struct msgq_handler *handler, const struct msgq_msg *msg,
 		return -ENOMEM;
 	*periodic = (struct periodic){ .keeper = { periodic_end, msg->release, period } };
 
-	encoded = msgq_message_encode(handler, msg, delay);
-	msgq_message_keep(&encoded, &periodic->keeper);
-	err = msgq_send_command(handler, &encoded, period);
+	kept = msgq_message_kept(*msg, &periodic->keeper);
+	err = msgq_send_command(handler, &kept, delay, 0, period);
 	if (err)
 		free(periodic);
 	return err;

@@ -82,7 +82,8 @@ int msgq_raw_enqueue(struct msgq_handler *handler, const struct msgq_msg *msg, i
 		return err;
 	if (!enqueue || (msg->flags & MSGQ_REPLACE))
 		return -EINVAL;
-	*enqueue = (struct msgqueue_enqueue){ .msg = msgq_message_encode(handler, msg, delay) };
-	msgq_note_release(handler, &enqueue->msg);
+	*enqueue = (struct msgqueue_enqueue){};
+	msgq_message_encode(&enqueue->msg, handler, msg, delay, 0);
+	msgq_note_release(handler, msg);
 	return handler->looper->backend.fds[0];
 }

@@ -7,17 +7,28 @@
 /* The looper read these slots last, so ask for them well before they are written. */
 #define PREFETCH_SLOTS 6
 
-int msgq_send_command(struct msgq_handler *handler, const struct msgqueue_msg *msg, s64 period)
+noinline int msgq_send_command(struct msgq_handler *handler, const struct msgq_msg *msg, s64 when,
+			       u16 flags, s64 period)
 {
-	struct msgqueue_enqueue arg = { .msg = *msg, .period = period };
+	struct msgqueue_enqueue arg = { .period = period };
 
+	msgq_message_encode(&arg.msg, handler, msg, when, flags);
 	msgq_note_release(handler, msg);
-	if (msg->flags & MSGQUEUE_MSG_REPLACE) {
+	if (msg->flags & MSGQ_REPLACE) {
 		int ret = msgq_drop_by_command(handler, MSGQUEUE_IOC_ENQUEUE, &arg, &arg.ticket);
 
 		return min_t(int, ret, 0);
 	}
 	return msgq_handler_command(handler, MSGQUEUE_IOC_ENQUEUE, &arg);
+}
+
+/* The looper's own thread has slots in hand, which it was going to give back. */
+static __always_inline u32 reuse_slot(struct msgq_grant *grant)
+{
+	u32 slot = grant->free_word * 64 + __builtin_ctzll(grant->free_bits);
+
+	grant->free_bits &= grant->free_bits - 1;
+	return slot;
 }
 
 /* Slots are taken in address order, which the caches on both sides like. */
@@ -40,8 +51,10 @@ static __always_inline u32 take_slot(struct msgq_area *area, u64 top)
 		slot += __builtin_ctzll(ahead);
 		bit = BIT_ULL(slot % 64);
 		if (likely(atomic64_fetch_andnot_acquire(bit, word) & bit))
-			return slot;
+			break;
 	}
+	msgq_prefetch_to_write(&area->slots[(slot + PREFETCH_SLOTS) % MSGQ_SLOTS]);
+	return slot;
 }
 
 static void set_bits(atomic64_t *word, u64 bits)
@@ -51,117 +64,108 @@ static void set_bits(atomic64_t *word, u64 bits)
 }
 
 /* False if a victim may have a release, which only a command can hand back. */
-static bool announce_replacement(const struct msgq_handler *handler, struct msgq_area *area,
-				 const struct msgqueue_msg *msg, u64 top)
+static __always_inline bool announce_replacement(const struct msgq_handler *handler,
+						 struct msgq_area *area, const struct msgq_msg *msg,
+						 u64 top)
 {
-	u32 key = msgq_replaced_key(msg);
+	u32 key;
 
 	if (handler->release_keys & msgq_release_key(msg))
 		return false;
 	/* A sleeping looper has no grant to claim from. */
-	if (msgq_top_mode(top) == MSGQ_OPEN) {
-		set_bits(&area->replaced[key / 64], BIT_ULL(key % 64));
-		set_bits(&area->any_replaced, 1);
-	}
+	if (msgq_top_mode(top) == MSGQ_ASLEEP)
+		return true;
+	key = msgq_replaced_key(handler->id, msg->what, (uintptr_t)msg->callback,
+				msgq_to_u64(msg->token));
+	set_bits(&area->replaced[key / 64], BIT_ULL(key % 64));
+	set_bits(&area->any_replaced, 1);
 	return true;
 }
 
 /* Holds for as long as top is @top. */
 static __always_inline bool may_push(const struct msgq_handler *handler, struct msgq_area *area,
-				     const struct msgqueue_msg *msg, u64 top)
+				     const struct msgq_msg *msg, s64 when, u64 top)
 {
 	if (msgq_top_mode(top) != MSGQ_OPEN) {
-		const atomic64_t *deadline = &area->deadline[msg->flags & MSGQUEUE_MSG_ASYNC];
+		unsigned int lane = (msg->flags | handler->flags) & MSGQ_ASYNC;
 
-		if (msgq_top_mode(top) == MSGQ_CLOSED || msg->when < (s64)atomic64_read(deadline))
+		if (msgq_top_mode(top) == MSGQ_CLOSED ||
+		    when < (s64)atomic64_read(&area->deadline[lane]))
 			return false;
 	}
 	if (msgq_handler_is_dead(handler))
 		return false;
-	return !(msg->flags & MSGQUEUE_MSG_REPLACE) ||
-	       announce_replacement(handler, area, msg, top);
+	return !(msg->flags & MSGQ_REPLACE) || announce_replacement(handler, area, msg, top);
 }
 
 /* The swap is the last access, since from then on the callback may free everything. */
 static __always_inline bool push(const struct msgq_handler *handler, struct msgq_area *area,
-				 union msgq_slot *record)
+				 const struct msgq_msg *msg, s64 delay)
 {
+	struct msgq_looper *looper = handler->looper;
+	s64 when = msgq_time_add(msgq_looper_clock(looper), delay);
 	u64 top = atomic64_read_acquire(&area->top);
-	u32 slot = NO_SLOT;
+	struct msgqueue_msg *record;
+	u32 slot;
 
-	while (likely(may_push(handler, area, &record->msg, top))) {
-		if (likely(slot == NO_SLOT)) {
-			slot = take_slot(area, top);
-			if (unlikely(slot == NO_SLOT))
-				return false;
-			msgq_prefetch_to_write(&area->slots[(slot + PREFETCH_SLOTS) % MSGQ_SLOTS]);
-		}
-		record->msg.runs = msgq_top_slot(top);
-		msgq_slot_write(&area->slots[slot], record);
+	if (unlikely(!may_push(handler, area, msg, when, top)))
+		return false;
+	if (msgq_self.looper == looper && looper->grant.free_bits)
+		slot = reuse_slot(&looper->grant);
+	else
+		slot = take_slot(area, top);
+	if (unlikely(slot == NO_SLOT))
+		return false;
+
+	record = &area->slots[slot];
+	msgq_message_encode(record, handler, msg, when, delay > 0 ? MSGQ_SLOT_DELAYED : 0);
+	do {
+		WRITE_ONCE(record->runs, msgq_top_slot(top));
 		if (likely(atomic64_try_cmpxchg(&area->top, &top, msgq_top_push(top, slot))))
 			return true;
-	}
-	if (slot != NO_SLOT)
-		atomic64_fetch_or_release(BIT_ULL(slot % 64), &area->free[slot / 64]);
+	} while (may_push(handler, area, msg, when, top));
+	atomic64_fetch_or_release(BIT_ULL(slot % 64), &area->free[slot / 64]);
 	return false;
 }
 
-static __always_inline bool try_inbox(struct msgq_handler *handler, struct msgqueue_msg msg)
+static __always_inline int send_checked(struct msgq_handler *handler, const struct msgq_msg *msg,
+					s64 delay)
 {
 	struct msgq_area *area = handler->looper->backend.area;
-	union msgq_slot record = { .msg = msg };
+	struct msgq_msg copy;
 
-	if (unlikely(!area || (msg.flags & MSGQUEUE_MSG_UNIQUE)))
-		return false;
-	msgq_note_release(handler, &msg);
-	record.msg.when = msgq_time_add(msgq_looper_clock(handler->looper), msg.when);
-	if (msg.when > 0)
-		record.msg.flags |= MSGQ_SLOT_DELAYED;
-	return push(handler, area, &record);
+	if (delay <= 0)
+		msgq_self.has_sent = true;
+	if (likely(area && !(msg->flags & MSGQ_UNIQUE))) {
+		msgq_note_release(handler, msg);
+		if (likely(push(handler, area, msg, delay)))
+			return 0;
+	}
+	/* Passing a copy lets a post keep its message in registers on the fast path. */
+	copy = *msg;
+	return msgq_send_command(handler, &copy, delay, 0, 0);
 }
 
-int msgq_send_encoded(struct msgq_handler *handler, const struct msgqueue_msg *msg)
+int msgq_send_checked(struct msgq_handler *handler, const struct msgq_msg *msg)
 {
-	return try_inbox(handler, *msg) ? 0 : msgq_send_command(handler, msg, 0);
-}
-
-/* Takes a copy and encodes it afresh, so that the fast path keeps nothing in memory for it. */
-static noinline int send_slowly(struct msgq_handler *handler, struct msgq_msg msg, s64 when,
-				u16 flags)
-{
-	struct msgqueue_msg encoded = msgq_message_encode(handler, &msg, when);
-
-	encoded.flags |= flags;
-	return msgq_send_command(handler, &encoded, 0);
-}
-
-static __always_inline int send_after(struct msgq_handler *handler, const struct msgq_msg *msg,
-				      s64 delay)
-{
-	int err = msgq_message_check(handler, msg);
-
-	if (unlikely(err))
-		return err;
-	if (likely(try_inbox(handler, msgq_message_encode(handler, msg, delay))))
-		return 0;
-	return send_slowly(handler, *msg, delay, 0);
+	return send_checked(handler, msg, 0);
 }
 
 int msgq_send(struct msgq_handler *handler, const struct msgq_msg *msg)
 {
-	return send_after(handler, msg, 0);
+	return msgq_message_check(handler, msg) ?: msgq_send_checked(handler, msg);
 }
 
 int msgq_send_delayed(struct msgq_handler *handler, const struct msgq_msg *msg, int64_t delay)
 {
-	return send_after(handler, msg, delay);
+	return msgq_message_check(handler, msg) ?: send_checked(handler, msg, delay);
 }
 
 int msgq_post(struct msgq_handler *handler, msgq_fn *callback, void *data)
 {
 	const struct msgq_msg msg = { .callback = callback, .data = data };
 
-	return callback ? send_after(handler, &msg, 0) : -EINVAL;
+	return callback ? msgq_handler_check(handler) ?: send_checked(handler, &msg, 0) : -EINVAL;
 }
 
 int msgq_post_delayed(struct msgq_handler *handler, msgq_fn *callback, void *data, int64_t delay)
@@ -174,7 +178,7 @@ int msgq_post_delayed(struct msgq_handler *handler, msgq_fn *callback, void *dat
 int msgq_send_at(struct msgq_handler *handler, const struct msgq_msg *msg, int64_t when)
 {
 	return msgq_message_check(handler, msg) ?:
-		       send_slowly(handler, *msg, when, MSGQUEUE_MSG_ABSOLUTE);
+		       msgq_send_command(handler, msg, when, MSGQUEUE_MSG_ABSOLUTE, 0);
 }
 
 int msgq_send_at_front(struct msgq_handler *handler, const struct msgq_msg *msg)

@@ -42,11 +42,9 @@ static bool task_ends_by(struct task *task, s64 deadline)
 
 static int send_and_wait(struct task *task)
 {
-	struct msgqueue_msg encoded = msgq_message_encode(task->handler, &task->msg, 0);
-	int err;
+	const struct msgq_msg kept = msgq_message_kept(task->msg, &task->keeper);
+	int err = msgq_send_checked(task->handler, &kept);
 
-	msgq_message_keep(&encoded, &task->keeper);
-	err = msgq_send_encoded(task->handler, &encoded);
 	if (err)
 		return err;
 	if (!task_ends_by(task, task->deadline) &&

@@ -97,12 +97,6 @@ static inline u32 msgq_claim_count(u64 claim, u64 field)
 	return (u16)(claim / field);
 }
 
-/* In the inbox, msg.runs is the slot of the previous record. */
-union msgq_slot {
-	struct msgqueue_msg msg;
-	u64 words[sizeof(struct msgqueue_msg) / sizeof(u64)];
-};
-
 struct msgq_area {
 	/* Written by senders. */
 	atomic64_t top __aligned(MSGQ_LINE);
@@ -124,40 +118,39 @@ struct msgq_area {
 	u32 window_len;
 
 	struct msgqueue_msg window[MSGQ_WINDOW] __aligned(MSGQ_LINE);
-	union msgq_slot slots[MSGQ_SLOTS];
+	struct msgqueue_msg slots[MSGQ_SLOTS];	/* runs is the slot of the previous record */
 };
 
-/* Reads each word once: the other side may be writing. */
-static inline void msgq_slot_read(union msgq_slot *to, const union msgq_slot *from)
+/* Reads each field once: the other side may be writing. */
+static inline void msgq_slot_read(struct msgqueue_msg *to, const struct msgqueue_msg *slot)
 {
-	to->words[0] = READ_ONCE(from->words[0]);
-	to->words[1] = READ_ONCE(from->words[1]);
-	to->words[2] = READ_ONCE(from->words[2]);
-	to->words[3] = READ_ONCE(from->words[3]);
-	to->words[4] = READ_ONCE(from->words[4]);
-	to->words[5] = READ_ONCE(from->words[5]);
-	to->words[6] = READ_ONCE(from->words[6]);
-	to->words[7] = READ_ONCE(from->words[7]);
+	to->when = READ_ONCE(slot->when);
+	to->target = READ_ONCE(slot->target);
+	to->flags = READ_ONCE(slot->flags);
+	to->runs = 0;
+	to->what = READ_ONCE(slot->what);
+	to->arg1 = READ_ONCE(slot->arg1);
+	to->arg2 = READ_ONCE(slot->arg2);
+	to->source = READ_ONCE(slot->source);
+	to->callback = READ_ONCE(slot->callback);
+	to->data = READ_ONCE(slot->data);
+	to->token = READ_ONCE(slot->token);
+	to->release = READ_ONCE(slot->release);
 }
 
-static inline void msgq_slot_write(union msgq_slot *to, const union msgq_slot *from)
+static inline u32 msgq_slot_prev(const struct msgqueue_msg *slot)
 {
-	WRITE_ONCE(to->words[0], from->words[0]);
-	WRITE_ONCE(to->words[1], from->words[1]);
-	WRITE_ONCE(to->words[2], from->words[2]);
-	WRITE_ONCE(to->words[3], from->words[3]);
-	WRITE_ONCE(to->words[4], from->words[4]);
-	WRITE_ONCE(to->words[5], from->words[5]);
-	WRITE_ONCE(to->words[6], from->words[6]);
-	WRITE_ONCE(to->words[7], from->words[7]);
+	return READ_ONCE(slot->runs) % MSGQ_SLOTS;
 }
 
-static inline u32 msgq_slot_prev(const union msgq_slot *slot)
+/*
+ * Before following a chain of @count records back from @slot. Senders mostly take
+ * slots in order, and this spares the walk a cache miss at each step.
+ */
+static inline void msgq_chain_prefetch(const struct msgq_area *area, u32 slot, u32 count)
 {
-	union msgq_slot copy;
-
-	copy.words[1] = READ_ONCE(slot->words[1]);
-	return copy.msg.runs % MSGQ_SLOTS;
+	while (count-- > 1)
+		prefetch(&area->slots[--slot % MSGQ_SLOTS]);
 }
 
 #endif

@@ -2,9 +2,6 @@
 #include "command.h"
 #include "victims.h"
 
-/* A busy queue keeps more spare nodes, so that a wavering backlog does not allocate. */
-#define SPARE_WHEN_BUSY		(8 * MSGQ_SLOTS)
-
 #define ENQUEUE_FLAGS	(MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_UNIQUE | \
 			 MSGQUEUE_MSG_ABSOLUTE | MSGQUEUE_MSG_USER_BITS)
 #define MATCH_FIELDS	(MSGQUEUE_BY_WHAT | MSGQUEUE_BY_CALLBACK | MSGQUEUE_BY_DATA | \
@@ -35,7 +32,7 @@ static s64 next_event(struct msgq_queue *q)
 {
 	const struct msgq_node *candidate = msgq_queue_candidate(q);
 
-	if (q->quitting || msgq_due_time(candidate) <= q->now)
+	if (q->quitting || q->rest_owed || msgq_due_time(candidate) <= q->now)
 		return 0;
 	if (q->idle_owed && msgq_queue_is_idle(q, candidate)) {
 		if (q->idle_wanted)
@@ -77,10 +74,10 @@ void msgq_command_end(struct msgq_queue *q)
 	if (can_open && !msgq_inbox_is_open(q))
 		msgq_inbox_reopen(q, event ? MSGQ_ASLEEP : MSGQ_OPEN, event);
 
-	msgq_heap_trim(&q->lanes[0].heap, &q->memory);
-	msgq_heap_trim(&q->lanes[1].heap, &q->memory);
-	msgq_pool_trim(&q->pool, &q->memory,
-		       event || q->quitting ? (q->inbox ? MSGQ_SLOTS : 1) : SPARE_WHEN_BUSY);
+	if (event || (q->quitting && q->waiting))
+		msgq_queue_trim(q, q->inbox ? MSGQ_SLOTS : 1);
+	else if (!q->inbox || !q->inbox->claimable)
+		msgq_queue_trim(q, MSGQ_SPARE_WHEN_BUSY);
 }
 
 /* Reserves a node, and closes the inbox if its slots have a claim on the last ones. */

@@ -8,6 +8,9 @@
 
 #include "inbox.h"
 
+/* A busy queue keeps more spare nodes, so that a wavering backlog does not allocate. */
+#define MSGQ_SPARE_WHEN_BUSY	(8 * MSGQ_SLOTS)
+
 union msgq_command_arg {
 	struct msgqueue_target target;
 	struct msgqueue_target_del target_del;

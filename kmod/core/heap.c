@@ -89,6 +89,16 @@ void msgq_heap_update(struct msgq_heap *heap, struct msgq_node *node)
 	sift(heap, node->heap_pos - 1, (struct msgq_heap_item){ node->msg.when, node });
 }
 
+void msgq_heap_prefetch(const struct msgq_heap *heap, const struct msgq_node *node)
+{
+	u32 pos = node->heap_pos - 1;
+
+	prefetch(&heap->items[pos]);
+	prefetch(&heap->items[pos / WAYS]);
+	if (pos < heap->count / WAYS)
+		prefetch(&heap->items[pos * WAYS + 1]);
+}
+
 void msgq_heap_trim(struct msgq_heap *heap, struct msgq_memory *memory)
 {
 	if (heap->capacity / 4 > heap->count + MIN_CAPACITY)

@@ -22,6 +22,8 @@ bool msgq_heap_add(struct msgq_heap *heap, struct msgq_memory *memory, struct ms
 void msgq_heap_del(struct msgq_heap *heap, struct msgq_node *node);
 /* Restores order after the node's time has changed. */
 void msgq_heap_update(struct msgq_heap *heap, struct msgq_node *node);
+/* Ahead of an update. */
+void msgq_heap_prefetch(const struct msgq_heap *heap, const struct msgq_node *node);
 void msgq_heap_trim(struct msgq_heap *heap, struct msgq_memory *memory);
 void msgq_heap_free(struct msgq_heap *heap, struct msgq_memory *memory);
 

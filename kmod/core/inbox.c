@@ -2,6 +2,8 @@
 #include "inbox.h"
 
 #define MIN_WINDOW	16
+#define LOOK_AHEAD_FROM	8192
+#define LOOK_AHEAD_STRIDE	4
 #define SLOT_FLAGS	(MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_USER_BITS)
 
 void msgq_inbox_attach(struct msgq_queue *q, struct msgq_inbox *inbox, struct msgq_area *area)
@@ -64,6 +66,7 @@ static u32 follow_chain(struct msgq_inbox *inbox, u32 slot, u32 count)
 {
 	u32 len;
 
+	msgq_chain_prefetch(inbox->area, slot, min_t(u32, count, inbox->granted));
 	for (len = 0; len < count; len++) {
 		/* Only in a corrupted chain. It also keeps len within what was granted. */
 		if (inbox->withheld[slot / 64] & BIT_ULL(slot % 64))
@@ -80,34 +83,59 @@ static u32 follow_chain(struct msgq_inbox *inbox, u32 slot, u32 count)
  * A record is stamped before it is pushed, so stamps can be out of order. Raising
  * one to that of an earlier record still gives a time within its own send.
  */
-static void accept_record(struct msgq_queue *q, struct msgqueue_msg *msg)
+static bool check_record(struct msgq_queue *q, struct msgqueue_msg *msg)
 {
-	struct msgq_node *node;
-
-	if (unlikely(!msgq_target_find(q, msg->target)))
-		return;
 	if (msg->when < q->now)
 		msg->when = q->now;
 	else if (!(msg->flags & MSGQ_SLOT_DELAYED) && !q->manual_clock)
 		q->now = min_t(s64, msg->when, MSGQUEUE_FOREVER - 1);
 	msg->flags &= SLOT_FLAGS;
-	msg->runs = 0;
+	return msgq_target_find(q, msg->target);
+}
 
-	if (msg->flags & MSGQUEUE_MSG_REPLACE) {
-		struct msgq_drop drop = {};
+static void accept_replacement(struct msgq_queue *q, const struct msgqueue_msg *slot)
+{
+	struct msgq_drop drop = {};
+	struct msgqueue_msg msg;
 
-		msgq_queue_replace(q, msg, &drop);
-		return;
-	}
-	node = msgq_pool_get(&q->pool);
-	node->msg = *msg;
-	msgq_queue_add(q, node);
+	msgq_slot_read(&msg, slot);
+	if (check_record(q, &msg))
+		msgq_queue_replace(q, &msg, &drop);
+}
+
+static void accept_record(struct msgq_queue *q, const struct msgqueue_msg *slot)
+{
+	struct msgq_node *node = msgq_pool_get(&q->pool);
+
+	msgq_slot_read(&node->msg, slot);
+	if (likely(check_record(q, &node->msg)))
+		msgq_queue_add(q, node);
+	else
+		msgq_pool_put(&q->pool, node);
 }
 
 static void count_passed(struct msgq_queue *q, u32 messages)
 {
 	q->count.enqueued += messages;
 	q->count.dispatched += messages;
+}
+
+/*
+ * In a large queue, each replacement is three cache misses in a row: the bucket,
+ * the victim, and its neighbours. Start each for a record that is still to come.
+ */
+static void look_ahead(struct msgq_queue *q, u32 left)
+{
+	const struct msgq_inbox *inbox = q->inbox;
+	enum msgq_prefetch step;
+
+	for (step = 0; step < MSGQ_NR_PREFETCH_STEPS; step++) {
+		u32 distance = (MSGQ_NR_PREFETCH_STEPS - step) * LOOK_AHEAD_STRIDE;
+
+		if (distance <= left)
+			msgq_queue_prefetch(q, &inbox->area->slots[inbox->chain[left - distance]],
+					    step);
+	}
 }
 
 static u64 next_top(struct msgq_inbox *inbox, enum msgq_mode mode)
@@ -133,13 +161,19 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode)
 	count_passed(q, retired);
 
 	for (pos = retired; len--; pos++) {
-		union msgq_slot slot;
+		const struct msgqueue_msg *slot = &inbox->area->slots[inbox->chain[len]];
+		/* Only to choose the way. If they change meanwhile, any way is safe. */
+		u16 flags = READ_ONCE(slot->flags);
 
-		msgq_slot_read(&slot, &inbox->area->slots[inbox->chain[len]]);
-		if (pos < passed && !(slot.msg.flags & MSGQ_SLOT_FOR_ENGINE))
+		if (flags & MSGQUEUE_MSG_REPLACE) {
+			if (q->pending > LOOK_AHEAD_FROM)
+				look_ahead(q, len);
+			accept_replacement(q, slot);
+		} else if (pos >= passed || (flags & MSGQ_SLOT_DELAYED)) {
+			accept_record(q, slot);
+		} else {
 			count_passed(q, 1);
-		else
-			accept_record(q, &slot.msg);
+		}
 	}
 }
 

@@ -47,6 +47,15 @@ static struct msgq_chain **bucket_of(const struct msgq_index *index,
 			       ((hash * nr_buckets(index->capacity, key)) >> 32)];
 }
 
+struct msgq_chain **msgq_index_bucket(const struct msgq_index *index,
+				      const struct msgq_hash_secret *secret, s32 what, u64 callback,
+				      u64 token)
+{
+	if (!index->capacity)
+		return NULL;
+	return bucket_of(index, secret, MSGQ_KEY_FULL, what, callback, token);
+}
+
 /* Hashes every node of a chain that is linked by its first key. */
 static void hash_chain(struct msgq_index *index, const struct msgq_hash_secret *secret,
 		       struct msgq_chain *link)
@@ -60,7 +69,7 @@ static void hash_chain(struct msgq_index *index, const struct msgq_hash_secret *
 		for (key = 0; key < MSGQ_NR_KEYS; key++)
 			msgq_chain_add(&node->keys[key], bucket_of(index, secret, key, msg->what,
 								   msg->callback, msg->token));
-		node->indexed = true;
+		node->linkage = MSGQ_INDEXED;
 		cond_resched();
 	}
 }

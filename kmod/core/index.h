@@ -48,6 +48,10 @@ void msgq_index_search(struct msgq_index *index, struct msgq_memory *memory,
 		       const struct msgq_hash_secret *secret, struct msgq_search *search);
 /* The next match, which the caller may delete, or NULL. */
 struct msgq_node *msgq_search_next(struct msgq_search *search);
+/* The bucket for a full key, or NULL. */
+struct msgq_chain **msgq_index_bucket(const struct msgq_index *index,
+				      const struct msgq_hash_secret *secret, s32 what, u64 callback,
+				      u64 token);
 /* Not during a search. */
 void msgq_index_shrink(struct msgq_index *index, struct msgq_memory *memory,
 		       const struct msgq_hash_secret *secret);
@@ -60,7 +64,7 @@ static inline bool msgq_index_is_sparse(const struct msgq_index *index)
 
 static inline void msgq_index_add(struct msgq_index *index, struct msgq_node *node)
 {
-	node->indexed = false;
+	node->linkage = MSGQ_UNINDEXED;
 	msgq_chain_add(&node->keys[0], &index->unindexed);
 	index->nr_unindexed++;
 }
@@ -68,13 +72,14 @@ static inline void msgq_index_add(struct msgq_index *index, struct msgq_node *no
 static inline void msgq_index_del(struct msgq_index *index, struct msgq_node *node)
 {
 	msgq_chain_del(&node->keys[MSGQ_KEY_FULL]);
-	if (node->indexed) {
+	if (node->linkage == MSGQ_INDEXED) {
 		msgq_chain_del(&node->keys[MSGQ_KEY_NAME]);
 		msgq_chain_del(&node->keys[MSGQ_KEY_TOKEN]);
 		index->nr_indexed--;
 	} else {
 		index->nr_unindexed--;
 	}
+	node->linkage = MSGQ_UNLINKED;
 }
 
 #endif

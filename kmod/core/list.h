@@ -43,6 +43,13 @@ static inline void msgq_list_del(struct msgq_list *link)
 	link->prev->next = link->next;
 }
 
+/* After the link has been copied to a new address. */
+static inline void msgq_list_moved(struct msgq_list *link)
+{
+	link->next->prev = link;
+	link->prev->next = link;
+}
+
 /* A place in a chain whose head is one pointer, as hash buckets need. */
 struct msgq_chain {
 	struct msgq_chain *next;
@@ -56,6 +63,13 @@ static inline void msgq_chain_add(struct msgq_chain *link, struct msgq_chain **h
 	if (link->next)
 		link->next->pprev = &link->next;
 	*head = link;
+}
+
+static inline void msgq_chain_moved(struct msgq_chain *link)
+{
+	*link->pprev = link;
+	if (link->next)
+		link->next->pprev = &link->next;
 }
 
 static inline void msgq_chain_del(struct msgq_chain *link)

@@ -43,6 +43,7 @@ static void fill_window(struct msgq_queue *q, struct parcel_space *space)
 	struct msgq_node *node;
 	u32 len;
 
+	msgq_queue_trim(q, MSGQ_SPARE_WHEN_BUSY);
 	msgq_cursor_init(q, &cursor);
 	for (len = 0; (node = msgq_cursor_peek(q, &cursor)); len++) {
 		struct msgqueue_msg *msg = &inbox->area->window[len];
@@ -115,6 +116,7 @@ int msgq_next(struct msgq_queue *q, const struct msgqueue_next *arg, u64 reply)
 	q->started = true;
 	q->last_next = q->clock;
 	q->last_got = got;
+	q->rest_owed = got == MSGQUEUE_GOT_MESSAGE && msgq_env_tracing();
 	switch (got) {
 	case MSGQUEUE_GOT_MESSAGE:
 		q->last_msg = answer.msg;

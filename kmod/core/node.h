@@ -12,6 +12,12 @@ enum msgq_key {
 	MSGQ_NR_KEYS
 };
 
+enum msgq_linkage {
+	MSGQ_UNLINKED,		/* not pending */
+	MSGQ_UNINDEXED,
+	MSGQ_INDEXED,
+};
+
 struct msgq_node {
 	struct msgqueue_msg msg;
 	/* Breaks ties in time. For the first victim of a ticket, the ticket. */
@@ -20,7 +26,7 @@ struct msgq_node {
 	struct msgq_list order;
 	u32 heap_pos;		/* from 1; 0 when not in a heap */
 	u16 chunk_pos;
-	bool indexed;
+	u8 linkage;		/* enum msgq_linkage */
 	/* Until the node is indexed, and once it is a victim, only the first is used. */
 	struct msgq_chain keys[MSGQ_NR_KEYS];
 	union {

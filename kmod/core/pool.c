@@ -17,16 +17,23 @@ int msgq_pool_grow(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare
 	return 0;
 }
 
+struct msgq_chunk *msgq_pool_detach(struct msgq_pool *pool)
+{
+	struct msgq_chunk *chunk = msgq_pool_last(pool);
+
+	msgq_list_del(&chunk->link);
+	pool->spare -= MSGQ_CHUNK_NODES - chunk->used;
+	return chunk;
+}
+
+void msgq_chunk_free(struct msgq_chunk *chunk, struct msgq_memory *memory)
+{
+	msgq_env_free(memory, chunk, MSGQ_CHUNK_BYTES);
+	cond_resched();
+}
+
 void msgq_pool_trim(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare)
 {
-	while (pool->spare >= spare + MSGQ_CHUNK_NODES) {
-		struct msgq_chunk *chunk = container_of(pool->chunks.prev, struct msgq_chunk, link);
-
-		if (chunk->used)
-			break;
-		msgq_list_del(&chunk->link);
-		pool->spare -= MSGQ_CHUNK_NODES;
-		msgq_env_free(memory, chunk, MSGQ_CHUNK_BYTES);
-		cond_resched();
-	}
+	while (pool->spare >= spare + MSGQ_CHUNK_NODES && !msgq_pool_last(pool)->used)
+		msgq_chunk_free(msgq_pool_detach(pool), memory);
 }

@@ -31,6 +31,15 @@ int msgq_pool_grow(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare
 /* Frees unused chunks for as long as @spare nodes remain. */
 void msgq_pool_trim(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare);
 
+/* Takes the last chunk with a spare node out of the pool, and then frees it. */
+struct msgq_chunk *msgq_pool_detach(struct msgq_pool *pool);
+void msgq_chunk_free(struct msgq_chunk *chunk, struct msgq_memory *memory);
+
+static inline struct msgq_chunk *msgq_pool_last(const struct msgq_pool *pool)
+{
+	return container_of(pool->chunks.prev, struct msgq_chunk, link);
+}
+
 static inline int msgq_pool_reserve(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare)
 {
 	return pool->spare >= spare ? 0 : msgq_pool_grow(pool, memory, spare);
@@ -48,6 +57,7 @@ static inline struct msgq_node *msgq_pool_get(struct msgq_pool *pool)
 	} else {
 		node = &chunk->nodes[chunk->touched];
 		node->chunk_pos = chunk->touched++;
+		node->linkage = MSGQ_UNLINKED;
 	}
 	if (++chunk->used == MSGQ_CHUNK_NODES)
 		msgq_list_del(&chunk->link);

@@ -65,6 +65,7 @@ void msgq_queue_add(struct msgq_queue *q, struct msgq_node *node)
 	msgq_index_add(index_of(q, &node->msg), node);
 	q->pending++;
 	if (unlikely(is_barrier(node))) {
+		node->heap_pos = 0;
 		msgq_list_append(&node->order, &q->barriers);
 		q->nr_barriers++;
 		trace_msgqueue_barrier(q->id, &node->msg, true, q->pending);
@@ -224,6 +225,42 @@ struct msgq_node *msgq_queue_replace(struct msgq_queue *q, const struct msgqueue
 		msgq_queue_add(q, node);
 	}
 	return node;
+}
+
+static void prefetch_node(const struct msgq_node *node)
+{
+	prefetch(&node->msg);
+	prefetch(&node->seq);
+	prefetch(&node->keys[MSGQ_KEY_FULL]);
+}
+
+void msgq_queue_prefetch(const struct msgq_queue *q, const struct msgqueue_msg *msg,
+			 enum msgq_prefetch step)
+{
+	const struct msgq_target *target = msgq_target_find(q, READ_ONCE(msg->target));
+	struct msgq_chain **bucket;
+	struct msgq_node *node;
+
+	bucket = target ? msgq_index_bucket(&target->index, &q->secret, READ_ONCE(msg->what),
+					    READ_ONCE(msg->callback), READ_ONCE(msg->token)) : NULL;
+	if (step == MSGQ_PREFETCH_BUCKET || !bucket || !*bucket) {
+		prefetch(bucket);
+		return;
+	}
+	node = msgq_node_by_key(*bucket, MSGQ_KEY_FULL);
+	if (step == MSGQ_PREFETCH_NODE) {
+		prefetch_node(node);
+		return;
+	}
+
+	if (node->keys[MSGQ_KEY_FULL].next)
+		prefetch_node(msgq_node_by_key(node->keys[MSGQ_KEY_FULL].next, MSGQ_KEY_FULL));
+	if (node->heap_pos) {
+		msgq_heap_prefetch(&q->lanes[node->msg.flags & MSGQUEUE_MSG_ASYNC].heap, node);
+	} else {
+		prefetch(node->order.prev);
+		prefetch(node->order.next);
+	}
 }
 
 static void repeat(struct msgq_queue *q, struct msgq_node *node)

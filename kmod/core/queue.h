@@ -57,6 +57,7 @@ struct msgq_queue {
 	bool manual_clock;
 	bool started;
 	bool waiting;			/* readable_at must be kept true */
+	bool rest_owed;			/* a trace needs another NEXT to see the dispatch end */
 	bool idle_owed;
 	bool idle_wanted;
 	bool quitting;
@@ -94,6 +95,14 @@ struct msgq_cursor {
 	struct msgq_node *next[2];
 };
 
+/* Each reads what the one before it fetched. */
+enum msgq_prefetch {
+	MSGQ_PREFETCH_BUCKET,
+	MSGQ_PREFETCH_NODE,
+	MSGQ_PREFETCH_NEIGHBOURS,
+	MSGQ_NR_PREFETCH_STEPS
+};
+
 /* @q is zeroed but for id, secret and memory, and @setup is valid and has its cap. */
 void msgq_queue_init(struct msgq_queue *q, const struct msgqueue_setup *setup, s64 clock);
 void msgq_queue_destroy(struct msgq_queue *q);
@@ -109,6 +118,9 @@ void msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg,
 /* Drops the equals of @msg and adds it. May take one node, which must be reserved. */
 struct msgq_node *msgq_queue_replace(struct msgq_queue *q, const struct msgqueue_msg *msg,
 				     struct msgq_drop *drop);
+/* Only a hint, so @msg may be garbage, and changing. */
+void msgq_queue_prefetch(const struct msgq_queue *q, const struct msgqueue_msg *msg,
+			 enum msgq_prefetch step);
 void msgq_queue_drop(struct msgq_queue *q, struct msgq_node *node, struct msgq_drop *drop);
 void msgq_queue_drop_matches(struct msgq_queue *q, struct msgq_target *target,
 			     struct msgq_search *search, struct msgq_drop *drop);
@@ -116,6 +128,9 @@ void msgq_queue_drop_future(struct msgq_queue *q, struct msgq_drop *drop);
 void msgq_queue_drop_all(struct msgq_queue *q, struct msgq_drop *drop);
 /* The looper has taken this message. */
 void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *node);
+
+/* Gives back all but about @spare spare nodes. Moves nodes, so no window may be granted. */
+void msgq_queue_trim(struct msgq_queue *q, u32 spare);
 
 /* The first message that no barrier holds, due or not, or NULL. */
 struct msgq_node *msgq_queue_candidate(struct msgq_queue *q);
