@@ -118,8 +118,9 @@ TEST_F(manual, tokens_are_never_reused)
 
 	for (size_t i = 0; i < ARRAY_SIZE(tokens); i++) {
 		tokens[i] = post_barrier(self->handler);
-		for (size_t old = 0; old < i; old++)
+		for (size_t old = 0; old < i; old++) {
 			ASSERT_NE(tokens[old], tokens[i]);
+		}
 		ASSERT_EQ(0, msgq_barrier_remove(self->handler, tokens[i]));
 	}
 }
@@ -133,8 +134,9 @@ TEST_F(manual, unknown_or_spent_token_is_refused)
 
 	ASSERT_EQ(0, msgq_barrier_remove(self->handler, spent));
 	send_now(self->handler, 9);
-	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(wrong); i++) {
 		EXPECT_EQ(-ENOENT, msgq_barrier_remove(self->handler, wrong[i]));
+	}
 	EXPECT_STREQ("", run_for(self->looper, 0));
 }
 

@@ -64,8 +64,9 @@ TEST_F(started, replaced_deadline_moves_both_ways)
 	const struct msgq_msg timeout = { .what = 1, .flags = MSGQ_REPLACE };
 
 	await_asleep(self->looper);
-	for (int i = 1; i <= 600; i++)
+	for (int i = 1; i <= 600; i++) {
 		ASSERT_EQ(0, msgq_send_delayed(self->handler, &timeout, i * HOUR));
+	}
 	EXPECT_EQ(1, msgq_looper_pending(self->looper));
 	EXPECT_LT(real_now() + 599 * HOUR, msgq_looper_next_due(self->looper));
 	ASSERT_EQ(0, msgq_send_delayed(self->handler, &timeout, MSGQ_MS(1)));

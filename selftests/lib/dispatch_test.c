@@ -105,8 +105,9 @@ TEST_F(manual, outer_message_survives_a_nested_loop)
 	msgq_set_work_source(7);
 	EXPECT_EQ(0, msgq_send(outer, MSG(.what = 1, .data = "outer", .release = note_release)));
 	msgq_set_work_source(8);
-	for (int i = 0; i < 1000; i++)
+	for (int i = 0; i < 1000; i++) {
 		EXPECT_EQ(0, msgq_post(self->handler, count_call, &ran));
+	}
 	send_owned(self->handler, "inner", 0);
 	EXPECT_STREQ("inner ~inner 1/7/7 ~outer", drain(self->looper));
 	EXPECT_EQ(1000, atomic_load(&ran));

@@ -308,8 +308,9 @@ TEST_F(prepared, ready_fd_waits_for_at_most_128_messages)
 
 	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, note_count, &ran));
 	ASSERT_EQ(0, msgq_post(self->handler, make_ready, &fd));
-	for (int i = 0; i < 1000; i++)
+	for (int i = 0; i < 1000; i++) {
 		ASSERT_EQ(0, msgq_post(self->handler, count_call, &ran));
+	}
 	EXPECT_STREQ("prompt", finish(self->looper));
 	close(fd);
 }

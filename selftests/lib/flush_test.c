@@ -61,8 +61,9 @@ TEST_F(prepared, flush_follows_each_kind_of_callback_before_a_poll_returns)
 TEST_F(prepared, busy_looper_flushes_every_128_messages_and_at_the_end)
 {
 	ASSERT_EQ(0, msgq_flush_add(self->handler, submit, NULL));
-	for (int i = 0; i < 1000; i++)
+	for (int i = 0; i < 1000; i++) {
 		ASSERT_EQ(0, msgq_post(self->handler, gather, NULL));
+	}
 	finish(self->looper);
 	EXPECT_EQ(1000, atomic_load(&submitted));
 	EXPECT_GE(128, largest_batch);
@@ -77,8 +78,9 @@ static void gather_slowly(void *data)
 TEST_F(prepared, busy_looper_flushes_every_5_ms)
 {
 	ASSERT_EQ(0, msgq_flush_add(self->handler, submit, NULL));
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < 3; i++) {
 		ASSERT_EQ(0, msgq_post(self->handler, gather_slowly, NULL));
+	}
 	finish(self->looper);
 	EXPECT_EQ(1, largest_batch);
 }

@@ -110,8 +110,9 @@ TEST_F(bare, descriptors_close_on_exec_and_with_the_looper)
 
 	EXPECT_EQ(0, msgq_fd_add(handler, watched, MSGQ_FD_INPUT, note_fd_once, "fd"));
 	EXPECT_LE(0, msgq_looper_fd(looper));
-	for (int i = 1; i <= count_fds() - before; i++)
+	for (int i = 1; i <= count_fds() - before; i++) {
 		EXPECT_EQ(FD_CLOEXEC, fcntl(watched + i, F_GETFD));
+	}
 	msgq_looper_destroy(looper);
 	msgq_handler_destroy(handler);
 	EXPECT_EQ(before, count_fds());

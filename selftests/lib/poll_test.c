@@ -21,8 +21,9 @@ TEST_F(prepared, poll_waits_for_a_timer)
 
 TEST_F(prepared, wakes_are_remembered_and_count_as_one)
 {
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < 3; i++) {
 		ASSERT_EQ(0, msgq_looper_wake(self->looper));
+	}
 	EXPECT_EQ(MSGQ_POLL_WOKEN, msgq_looper_poll_once(self->looper, MSGQ_FOREVER));
 	EXPECT_EQ(0, msgq_looper_poll_once(self->looper, 0));
 }
@@ -52,8 +53,9 @@ TEST_F(prepared, poll_runs_at_most_128_messages)
 {
 	atomic_int ran = 0;
 
-	for (int i = 0; i < 600; i++)
+	for (int i = 0; i < 600; i++) {
 		ASSERT_EQ(0, msgq_post(self->handler, count_call, &ran));
+	}
 	while (ran < 600) {
 		const int before = ran;
 
@@ -101,8 +103,9 @@ TEST_F(prepared, host_fd_stays_readable_through_a_backlog)
 {
 	atomic_int ran = 0;
 
-	for (int i = 0; i < 1000; i++)
+	for (int i = 0; i < 1000; i++) {
 		ASSERT_EQ(0, msgq_post(self->handler, count_call, &ran));
+	}
 	host(self->looper);
 	EXPECT_EQ(1000, atomic_load(&ran));
 }

@@ -150,8 +150,9 @@ TEST_F(started, every_send_before_a_safe_quit_runs)
 {
 	atomic_int ran = 0;
 
-	for (int i = 0; i < 2000; i++)
+	for (int i = 0; i < 2000; i++) {
 		ASSERT_EQ(0, msgq_post(self->handler, count_call, &ran));
+	}
 	ASSERT_EQ(0, msgq_looper_quit_safely(self->looper));
 	ASSERT_EQ(0, msgq_looper_destroy(self->looper));
 	self->looper = NULL;

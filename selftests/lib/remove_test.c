@@ -150,18 +150,36 @@ TEST_F(manual, large_removal_releases_each_victim_once)
 {
 	atomic_int released = 0, ran = 0;
 
-	for (int i = 0; i < 3000; i++)
+	for (int i = 0; i < 3000; i++) {
 		ASSERT_EQ(0, msgq_send_delayed(self->handler,
 					       MSG(.callback = count_call,
 						   .data = i % 3 ? &released : &ran,
 						   .token = i % 3 ? red : blue,
 						   .release = i % 3 ? count_call : NULL),
 					       i % 7));
+	}
 	EXPECT_EQ(2000, msgq_remove(self->handler, MSG(.token = red), MSGQ_BY_TOKEN));
 	EXPECT_EQ(2000, atomic_load(&released));
 	EXPECT_EQ(1000, msgq_looper_advance(self->looper, 7));
 	EXPECT_EQ(1000, atomic_load(&ran));
 	EXPECT_EQ(2000, atomic_load(&released));
+}
+
+/* The queue gives memory back after a burst, which may move the survivors. */
+TEST_F(manual, survivors_of_a_burst_keep_their_order_and_can_be_found)
+{
+	atomic_int ran = 0;
+
+	for (int i = 0; i < 10000; i++) {
+		if (i % 1000 == 0)
+			send_after(self->handler, i / 1000, HOUR - i / 5000);
+		ASSERT_EQ(0, msgq_post(self->handler, count_call, &ran));
+	}
+	EXPECT_EQ(1, msgq_has(self->handler, MSG(.what = 7), MSGQ_BY_WHAT));
+	EXPECT_EQ(10000, msgq_looper_advance(self->looper, 1));
+	EXPECT_STREQ("", drain(self->looper));
+	EXPECT_EQ(1, msgq_remove(self->handler, MSG(.what = 7), MSGQ_BY_WHAT));
+	EXPECT_STREQ("5 6 8 9 0 1 2 3 4", run_for(self->looper, HOUR));
 }
 
 static void note_pending_and_resend(void *handler)
@@ -175,8 +193,9 @@ TEST_F(manual, removal_is_complete_before_the_first_release)
 {
 	const struct msgq_msg msg = { .data = self->handler, .release = note_pending_and_resend };
 
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < 3; i++) {
 		ASSERT_EQ(0, msgq_send(self->handler, &msg));
+	}
 	EXPECT_EQ(3, msgq_remove(self->handler, NULL, 0));
 	EXPECT_STREQ("0 1 2 7 7 7", run_for(self->looper, 1));
 }
