@@ -21,6 +21,9 @@ byte window[MAX_WINDOW], window_len, limit;
 
 #define FOR_ENGINE(m)	(DELAY(m) > 0 || IS_REPLACE(m))
 
+/* In the looper's hand. Each slot stands for a word of free[], and so for a batch. */
+byte retired_slot = NONE;
+
 /* The engine's descriptor, and lib/handler.h. */
 byte readable_at = FOREVER;
 bool handler_dead;

@@ -26,6 +26,14 @@ inline leave_inbox(then)
 	call = then
 }
 
+inline fill_slot()
+{
+	slots_in_hand++;
+	slot_msg[slot] = m;
+	slot_when[slot] = stamp;
+	call = PUSH
+}
+
 inline let_go_of_slot()
 {
 	slot = NONE;
@@ -77,13 +85,14 @@ end:	do
 		}
 		if
 		:: slot == NONE -> leave_inbox(COMMAND)
-		:: else ->
-			free_slots = free_slots & ~BIT(slot);
-			slots_in_hand++;
-			slot_msg[slot] = m;
-			slot_when[slot] = stamp;
-			call = PUSH
+		:: else -> free_slots = free_slots & ~BIT(slot); fill_slot()
 		fi
+	}
+	/* Only the looper's own thread does this. Letting any sender do it covers that. */
+	:: d_step { call == TAKE_SLOT && retired_slot != NONE ->
+		slot = retired_slot;
+		retired_slot = NONE;
+		fill_slot()
 	}
 	:: d_step { call == PUSH ->
 		slot_prev[slot] = seen_slot;

@@ -3,7 +3,6 @@
 mtype = { ASK, ANSWER, POLL, FETCH, FILTER, MARK, CLAIM, CALLBACK };
 
 mtype stage = ASK;
-byte retired_slot = NONE;	/* each slot stands for a word of free[] */
 
 inline free_retired_slot()
 {
