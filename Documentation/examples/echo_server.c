@@ -83,10 +83,10 @@ static void add_connection(int fd)
 	connection->fd = fd;
 	LIST_INSERT_HEAD(&connections, connection, link);
 	CHECK(msgq_handler_create(NULL, &opts, &connection->handler));
-	CHECK(msgq_fd_add(connection->handler, fd, MSGQ_FD_INPUT, on_input, connection));
-
-	/* Answers what has come already, and starts the timeout. */
-	on_input(fd, MSGQ_FD_INPUT, connection);
+	if (msgq_fd_add(connection->handler, fd, MSGQ_FD_INPUT, on_input, connection) < 0)
+		disconnect(connection);
+	else
+		on_input(fd, MSGQ_FD_INPUT, connection); /* starts the timeout */
 }
 
 static unsigned int on_client(int listener, unsigned int events, void *data)

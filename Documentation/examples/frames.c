@@ -15,7 +15,8 @@
 #include "check.h"
 
 #define FRAME_INTERVAL (MSGQ_SEC(1) / 60)
-#define FRAMES 120
+#define RUN_TIME MSGQ_MS(2500)
+#define MOST_FRAMES (RUN_TIME / FRAME_INTERVAL + 1)
 #define FRAMES_PER_ANIMATION 40
 #define PAUSE_BETWEEN_ANIMATIONS MSGQ_MS(100)
 #define DRAW_TIME MSGQ_MS(1)
@@ -39,8 +40,9 @@ struct view {
 	int vsync_fd;
 	int64_t vsync;
 	int64_t barrier;
+	int64_t end;
 
-	int64_t lateness[FRAMES];
+	int64_t lateness[MOST_FRAMES];
 	int frames;
 	int late_frames;
 	int jobs;
@@ -103,7 +105,7 @@ static void draw_frame(struct view *view, int64_t lateness)
 	view->lateness[view->frames++] = lateness;
 	view->late_frames += lateness > LATE;
 
-	if (view->frames == FRAMES)
+	if (view->vsync >= view->end)
 		CHECK(msgq_looper_quit(view->looper));
 	else if (view->frames % FRAMES_PER_ANIMATION)
 		request_redraw(view);
@@ -148,11 +150,15 @@ static bool on_idle(void *data)
 static void *send_bursts(void *data)
 {
 	const struct worker *worker = data;
+	struct msgq_looper *looper = msgq_handler_looper(worker->handler);
 	const struct timespec pause = to_timespec(worker->pause);
 	const struct msgq_msg job = { .what = MSG_JOB };
 
 	for (;;) {
 		nanosleep(&pause, NULL);
+		/* On an overloaded machine, the backlog would otherwise grow for ever. */
+		if (CHECK(msgq_looper_pending(looper)) >= WORKERS * BURST_JOBS)
+			continue;
 		for (int i = 0; i < BURST_JOBS; i++) {
 			const int result = msgq_send(worker->handler, &job);
 
@@ -197,6 +203,7 @@ static enum msgq_engine run(struct view *view)
 	engine = msgq_looper_engine(view->looper);
 
 	view->vsync = msgq_looper_now(view->looper);
+	view->end = view->vsync + RUN_TIME;
 	view->vsync_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	CHECK(msgq_fd_add(view->handler, view->vsync_fd, MSGQ_FD_INPUT, on_vsync, view));
 	CHECK(msgq_idle_add(view->handler, on_idle, view));
@@ -208,9 +215,14 @@ static enum msgq_engine run(struct view *view)
 	CHECK(msgq_looper_destroy(view->looper));
 	close(view->vsync_fd);
 
-	REQUIRE(view->frames == FRAMES && view->jobs > 0);
-	qsort(view->lateness, FRAMES, sizeof(view->lateness[0]), compare_times);
+	REQUIRE(view->jobs > 0);
+	qsort(view->lateness, view->frames, sizeof(view->lateness[0]), compare_times);
 	return engine;
+}
+
+static int64_t percentile(const struct view *view, int percent)
+{
+	return view->lateness[(view->frames - 1) * percent / 100];
 }
 
 static void print_times(const char *label, int64_t without, int64_t with)
@@ -225,24 +237,19 @@ static void print_counts(const char *label, int without, int with)
 
 static void print_report(const struct view *without, const struct view *with)
 {
-	static const struct {
-		const char *label;
-		int rank;
-	} rows[] = {
-		{ "frame lateness, median", FRAMES / 2 },
-		{ "frame lateness, 90th percentile", FRAMES * 9 / 10 },
-		{ "frame lateness, worst", FRAMES - 1 },
-	};
-
 	printf("\n%-34s %12s %12s\n", "", "no barrier", "barrier");
-	for (size_t i = 0; i < sizeof(rows) / sizeof(rows[0]); i++)
-		print_times(rows[i].label, without->lateness[rows[i].rank],
-			    with->lateness[rows[i].rank]);
+	print_times("frame lateness, median", percentile(without, 50), percentile(with, 50));
+	print_times("frame lateness, 90th percentile", percentile(without, 90),
+		    percentile(with, 90));
+	print_times("frame lateness, worst", percentile(without, 100), percentile(with, 100));
+	print_counts("frames drawn", without->frames, with->frames);
 	print_counts("frames over 2 ms late", without->late_frames, with->late_frames);
 	print_counts("ordinary messages run", without->jobs, with->jobs);
 	print_times("their mean wait", without->total_job_wait / without->jobs,
 		    with->total_job_wait / with->jobs);
 	print_counts("idle passes", without->idle_passes, with->idle_passes);
+	if (with->frames < MOST_FRAMES / 2)
+		puts("\nMost frames were skipped: this machine is too busy to show the effect.");
 }
 
 static const char *describe(enum msgq_engine engine)
@@ -258,8 +265,7 @@ int main(void)
 {
 	struct view without = { .use_barrier = false }, with = { .use_barrier = true };
 
-	printf("Drawing %d frames at 60 Hz, twice, while %d threads send bursts of work...\n",
-	       FRAMES, WORKERS);
+	printf("Drawing at 60 Hz, twice, while %d threads send bursts of work...\n", WORKERS);
 	fflush(stdout);
 	run(&without);
 	printf("Engine: %s\n", describe(run(&with)));
