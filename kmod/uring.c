@@ -18,12 +18,22 @@ static int read_argument(const struct io_uring_cmd *request, unsigned int op, u6
 	return READ_ONCE(cmd->reserved) ? -EINVAL : 0;
 }
 
+/* Linux 6.1 takes any returned value but 0 for a failure, and cancels the linked requests. */
+static int finish(struct io_uring_cmd *request, int result, unsigned int issue_flags)
+{
+	if (result <= 0)
+		return result;
+	io_uring_cmd_done(request, result, 0, issue_flags);
+	return -EIOCBQUEUED;
+}
+
 int msgq_uring_cmd(struct io_uring_cmd *request, unsigned int issue_flags)
 {
 	u64 arg;
+	int ret = read_argument(request, MSGQUEUE_IOC_ENQUEUE, &arg) ?:
+		  msgq_ioctl(request->file, MSGQUEUE_IOC_ENQUEUE, arg);
 
-	return read_argument(request, MSGQUEUE_IOC_ENQUEUE, &arg) ?:
-	       msgq_ioctl(request->file, MSGQUEUE_IOC_ENQUEUE, arg);
+	return finish(request, ret, issue_flags);
 }
 
 int msgq_port_uring_cmd(struct io_uring_cmd *request, unsigned int issue_flags)
@@ -33,5 +43,5 @@ int msgq_port_uring_cmd(struct io_uring_cmd *request, unsigned int issue_flags)
 		  msgq_port_send(request->file->private_data, u64_to_user_ptr(arg), false);
 
 	/* io_uring would take EAGAIN as a request to retry from a thread that may block. */
-	return ret == -EAGAIN ? -ENOBUFS : ret;
+	return finish(request, ret == -EAGAIN ? -ENOBUFS : ret, issue_flags);
 }
