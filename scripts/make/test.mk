@@ -7,7 +7,8 @@
 #
 # FILES are built first and copied into the guest. A place is "host" or a kernel;
 # for another kind of guest, set VM_<place> to options of selftests/vm/run. All
-# the steps of a place share one boot.
+# the steps of a place share one boot. OMITTED_STEPS names, as PLACE/NAME, steps that
+# a later Makefile.inc adds and that must not run.
 
 KERNELS ?= 6.1 6.12
 TEST_PACKAGES := $(VM_PACKAGES)
@@ -17,7 +18,8 @@ exit-test = $(call add-steps,exit,$1,$2,$3,$4)
 
 # A step is chosen when its PLACE/NAME contains every word of ONLY.
 unmatched = $(strip $(foreach word,$(ONLY),$(if $(findstring $(word),$1),,$(word))))
-add-steps = $(foreach place,$2,$(if $(call unmatched,$(place)/$3),,$(eval $(value add-step))))
+unwanted = $(call unmatched,$1)$(filter $(OMITTED_STEPS),$1)
+add-steps = $(foreach place,$2,$(if $(call unwanted,$(place)/$3),,$(eval $(value add-step))))
 define add-step
 STEPS := $(STEPS) $(place)/$3
 STEP_$(place)/$3 := $(place)|$(or $(VM_$(place)),-k $(place))|$1|$3|$5|$4
