@@ -24,13 +24,20 @@ $(O)/%.pc: %.pc.in FORCE
 	@$(call update,sed -e '/^# SPDX/d' \
 		$(foreach name,VERSION PREFIX libdir includedir,-e 's|@$(name)@|$($(name))|') $<)
 
-.PHONY: install uninstall
+.PHONY: install install-lib uninstall
 
 ## install [PREFIX= DESTDIR=]: install everything but the module
 install: all $(foreach pair,$(INSTALL_DATA) $(INSTALL_PROGRAMS),$(call from,$(pair)))
 	$(call install-each,install -D -m 644,$(INSTALL_DATA))
 	$(call install-each,install -D -m 755,$(INSTALL_PROGRAMS))
 	$(call install-each,ln -sf,$(INSTALL_LINKS))
+
+library-only = $(filter $(O)/libmsgq.% libmsgq.% $(O)/lib/msgq.pc:% include/%,$1)
+
+## install-lib [PREFIX= DESTDIR=]: build and install only libmsgq, which needs only libc
+install-lib: $(foreach pair,$(call library-only,$(INSTALL_DATA)),$(call from,$(pair)))
+	$(call install-each,install -D -m 644,$(call library-only,$(INSTALL_DATA)))
+	$(call install-each,ln -sf,$(call library-only,$(INSTALL_LINKS)))
 
 ## uninstall [PREFIX= DESTDIR=]: remove what install wrote
 uninstall:
