@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+
+$(call suite-programs,$(O),soak)
+$(call suite-steps,$(O),soak,$(filter debug,$(KERNELS)))
+
+TEST_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+
+# qemu-user refuses seccomp filters. It accepts MADV_WIPEONFORK and ignores it, so no
+# child knows that it is one.
+OMITTED_STEPS += host/arm64/lib/engine host/arm64/lib/fork
+
+on-arm64 := MSGQ_ENGINE=embedded qemu-aarch64 -L /usr/aarch64-linux-gnu
+arm64-engine-test := $(O)/arm64/selftests/lib/engine_test
+
+$(call variant,$(O)/arm64,,aarch64-linux-gnu-gcc)
+$(call suite-programs,$(O)/arm64,lib,libmsgq.a)
+$(call suite-steps,$(O)/arm64,lib,host,arm64/,$(on-arm64))
+$(call tap-test,host,arm64/lib/engine-without-seccomp,$(on-arm64) $(arm64-engine-test) \
+	-T only_the_default_falls_back_and_only_if_absent_or_forbidden,$(arm64-engine-test))
+
+TIME ?= 600
+SEED ?= 1
+VM_one-cpu := -k 6.12 -c 1
+SOAK_PLACES := debug kcsan 6.12-rt one-cpu
+
+.PHONY: soak run-soak
+
+# The embedded engine never enters the module, and soak/run gives the fuzzer its time.
+soak: export OMITTED_STEPS := host/% $(SOAK_PLACES:=/embedded/%) $(SOAK_PLACES:=/fuzz/%)
+
+## soak [TIME= SEED= ONLY=]: suites, faults and fuzzers on more kernels, with coverage
+soak:
+	$(call with-packages,$(TEST_PACKAGES) gcovr,KERNELS='$(SOAK_PLACES)' run-soak)
+
+run-soak: $$(STEP_FILES) $(CORE_FUZZER) $(GUEST_FUZZER)
+	$(file >$(O)/soak-plan)
+	$(foreach step,$(STEPS),$(file >>$(O)/soak-plan,$(STEP_$(step))))
+	@selftests/soak/run $(O)/soak-plan $(TIME) $(SEED) $(CORE_FUZZER) $(GUEST_FUZZER)
