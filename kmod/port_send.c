@@ -18,8 +18,8 @@
 struct bundle {
 	struct msgq_port *port;
 	size_t size;
-	/* The quota of letters that were not sent. It is kept for as long as their space is. */
-	u64 unsent;
+	/* Of letters that found the queue full. They keep their quota as long as their space. */
+	u32 unsent_bytes;
 	u32 pending;			/* under the engine's lock */
 } __aligned(8);
 
@@ -99,8 +99,8 @@ static void bundle_free(struct bundle *bundle)
 {
 	struct msgq_port *port = bundle->port;
 
-	if (bundle->unsent)
-		return_quota(port, bundle->unsent);
+	if (bundle->unsent_bytes)
+		return_quota(port, bundle->unsent_bytes);
 	msgq_env_free(&port->engine->queue.memory, bundle, bundle->size);
 	msgq_port_put(port);
 }
@@ -178,7 +178,7 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 		node->payload = payload;
 		/* Admitting can absorb a replacement of an earlier letter, so hold the bundle. */
 		bundle->pending += sent ? 1 : 2;
-		bundle->unsent -= ONE_MESSAGE + letters[sent].size;
+		bundle->unsent_bytes -= letters[sent].size;
 		msgq_port_deliver(port, node, &letters[sent], 0);
 		payload = (void *)payload + payload_size(letters[sent].size);
 	}
@@ -189,12 +189,16 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 	return sent ?: err;
 }
 
-/* -ENOBUFS if the first letter found no room. */
-static int try_send(struct msgq_port *port, struct batch batch)
+/*
+ * -ENOBUFS if the first letter found no room. If a later one could not be read, it
+ * shortens the batch and returns 0, so that bad addresses cannot inflate a bundle.
+ */
+static int try_send(struct msgq_port *port, struct batch *whole)
 {
+	struct batch batch = *whole;
 	u64 quota = take_quota(port, &batch);
 	struct bundle *bundle;
-	u32 copied;
+	u32 copied, unsent;
 	int ret;
 
 	if (!quota)
@@ -204,14 +208,22 @@ static int try_send(struct msgq_port *port, struct batch batch)
 		return_quota(port, quota);
 		return PTR_ERR(bundle);
 	}
-	bundle->unsent = quota;
+	bundle->unsent_bytes = quota % ONE_MESSAGE;
 
 	copied = bundle_fill(bundle, &batch);
-	ret = copied ? bundle_post(bundle, batch.letters, copied) : -EFAULT;
-	if (ret < 0)
+	if (copied == batch.count) {
+		ret = bundle_post(bundle, batch.letters, copied);
+		if (ret < 0 && batch.from)
+			iov_iter_revert(batch.from, batch.letters[0].size);
+	} else {
+		whole->count = copied;
+		ret = copied ? 0 : -EFAULT;
+	}
+	if (ret <= 0)
 		bundle_free(bundle);
-	if (ret < 0 && copied && batch.from)
-		iov_iter_revert(batch.from, batch.letters[0].size);
+	unsent = batch.count - max(ret, 0);
+	if (unsent)
+		return_quota(port, unsent * ONE_MESSAGE);
 	return ret;
 }
 
@@ -225,7 +237,9 @@ static int send_batch(struct msgq_port *port, struct batch batch, bool may_wait)
 	for (;;) {
 		if (!READ_ONCE(port->connected))
 			return -EPIPE;
-		ret = try_send(port, batch);
+		ret = try_send(port, &batch);
+		if (!ret)
+			continue;
 		if (ret != -ENOBUFS)
 			return ret;
 		if (!may_wait)
