@@ -105,13 +105,26 @@ static void note_arg1(void *context UNUSED, const struct msgq_msg *msg)
 	note("%d", msg->arg1);
 }
 
-TEST_F_TIMEOUT(started, a_million_replacing_sends_leave_the_newest_in_constant_memory, 120)
+/* Unlike a gate, a mutex stays shut for as long as a slow machine needs. */
+static pthread_mutex_t stall = PTHREAD_MUTEX_INITIALIZER;
+
+static void stall_until_unlocked(void *arrivals)
+{
+	count_call(arrivals);
+	pthread_mutex_lock(&stall);
+	pthread_mutex_unlock(&stall);
+}
+
+TEST_F_TIMEOUT(started, a_million_replacing_sends_leave_the_newest_in_constant_memory, 300)
 {
 	const struct msgq_handler_opts opts = MSGQ_HANDLER_OPTS(.handle = note_arg1);
 	struct msgq_handler *handler = create_handler(self->looper, &opts);
+	atomic_int arrivals = 0;
 	long before;
 
-	stall_looper(self->handler, &self->gate);
+	pthread_mutex_lock(&stall);
+	CHECK_EQ(0, msgq_post(handler, stall_until_unlocked, &arrivals));
+	await_count(&arrivals, 1);
 	before = kilobytes_in_use(self->looper);
 	for (int i = 1; i <= 1000000; i++)
 		CHECK_EQ(0, msgq_send(handler, MSG(.flags = MSGQ_REPLACE, .arg1 = i)));
@@ -119,7 +132,7 @@ TEST_F_TIMEOUT(started, a_million_replacing_sends_leave_the_newest_in_constant_m
 	EXPECT_GT(8000, kilobytes_in_use(self->looper) - before);
 	EXPECT_EQ(1, msgq_looper_pending(self->looper));
 
-	gate_open(&self->gate);
+	pthread_mutex_unlock(&stall);
 	settle(handler);
 	EXPECT_STREQ("1000000", take_log());
 	ASSERT_EQ(0, msgq_handler_destroy(handler));

@@ -77,6 +77,9 @@ void jitter(int64_t longest)
 {
 	const int64_t end = real_now() + (random_below(longest) >> random_below(8));
 
+	/* Threads that share a CPU interleave only where one of them gives it up. */
+	if (one_in(32))
+		sleep_for(1);
 	while (real_now() < end)
 		;
 }

@@ -27,7 +27,7 @@ bool one_in(int odds);
  */
 bool another_round(int rounds, int64_t budget);
 
-/* Stays busy for a random time, short ones being likelier, to vary who wins a race. */
+/* Takes a random time, short ones being likelier, to vary who wins a race. */
 void jitter(int64_t longest);
 /* Waits for a counter to reach @value, reacting faster than WAIT_UNTIL() does. */
 void await_count(const atomic_int *counter, int value);

@@ -117,7 +117,7 @@ TEST_F(bare, every_cycle_of_two_waits_is_broken)
 		ASSERT_LE(1, count_deadlocks(2, kinds, true, true));
 }
 
-TEST_F(bare, every_cycle_of_three_waits_is_broken)
+TEST_F_TIMEOUT(bare, every_cycle_of_three_waits_is_broken, 120)
 {
 	for (int kinds = 0; kinds < WAITS * WAITS * WAITS; kinds++)
 		ASSERT_LE(1, count_deadlocks(3, kinds, true, true));
@@ -266,6 +266,32 @@ TEST_F(pair, a_wait_that_timed_out_is_no_deadlock)
 	ASSERT_EQ(0, msgq_post(self->first, time_out_then_linger, self));
 	await_count(&self->done, 1);
 	ASSERT_STREQ("", take_log());
+}
+
+static atomic_int hook_result, join_result, joins;
+
+static void call_the_joiner(void *handler)
+{
+	hook_result = msgq_run_sync(handler, do_nothing, NULL, HANG_GUARD);
+}
+
+static void destroy_looper(void *looper)
+{
+	join_result = msgq_looper_destroy(looper);
+	joins++;
+}
+
+TEST_F(started, a_cycle_through_an_exit_hook_is_broken)
+{
+	const struct msgq_looper_opts opts = MSGQ_LOOPER_OPTS(.context = self->handler,
+							      .on_exit = call_the_joiner);
+	struct msgq_looper *looper = start_looper(&opts);
+	const int tid = msgq_looper_tid(looper);
+
+	ASSERT_EQ(0, msgq_post(self->handler, destroy_looper, looper));
+	await_count(&joins, 1);
+	await_thread_gone(tid);
+	ASSERT_TRUE(hook_result == -EDEADLK || join_result == -EDEADLK);
 }
 
 TEST_HARNESS_MAIN

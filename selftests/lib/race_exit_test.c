@@ -218,6 +218,8 @@ TEST_F(dying, in_a_synchronous_task_which_counts_as_run)
 	join(caller);
 }
 
+/* TSan stops seeing the locks of a thread that is cancelled inside ppoll(). */
+#ifndef __SANITIZE_THREAD__
 TEST_F(started, cancelling_a_sleeping_looper_quits_it)
 {
 	pthread_t thread;
@@ -229,6 +231,7 @@ TEST_F(started, cancelling_a_sleeping_looper_quits_it)
 	await_count(&releases, 1);
 	ASSERT_EQ(-ESHUTDOWN, msgq_send(self->handler, MSG(.what = 1)));
 }
+#endif
 
 static void count_and_die_once(void *counter)
 {
@@ -264,6 +267,22 @@ TEST_F(started, an_exit_in_a_release_of_a_quit_loses_no_other_release)
 	join(spawn(quit_looper, self->looper));
 	CHECK_EQ(VICTIMS, releases);
 	ASSERT_EQ(0, msgq_handler_wait(self->handler, HANG_GUARD));
+}
+
+TEST_F(bare, an_exit_in_a_room_callback_of_a_removal_leaves_the_handler_free)
+{
+	const struct msgq_looper_opts opts = MSGQ_LOOPER_OPTS(.max_pending = 1);
+	struct msgq_looper *looper = start_looper(&opts);
+	struct msgq_handler *handler = create_handler(looper, NULL);
+
+	gate_open(&last_moment);
+	send_counted(handler, HOUR);
+	ASSERT_EQ(0, msgq_notify_room(handler, count_and_die, &releases));
+	join(spawn(remove_all, handler));
+	await_count(&releases, 2);
+	ASSERT_EQ(0, msgq_handler_wait(handler, HANG_GUARD));
+	ASSERT_EQ(0, msgq_handler_destroy(handler));
+	ASSERT_EQ(0, msgq_looper_destroy(looper));
 }
 
 static atomic_int caller_tid;
