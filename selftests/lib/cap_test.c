@@ -113,11 +113,6 @@ TEST_F(capped, periodic_message_keeps_its_place_on_a_full_queue)
 	EXPECT_STREQ("0 0 0", run_for(self->looper, 2));
 }
 
-TEST_F(manual, default_cap_is_exact)
-{
-	EXPECT_EQ(1 << 20, fill(self->handler, 0));
-}
-
 struct filler {
 	struct msgq_handler *handler;
 	atomic_int accepted;

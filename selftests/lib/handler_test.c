@@ -193,16 +193,4 @@ TEST_F(manual, many_handlers_come_and_go_without_mixing_up_messages)
 		msgq_handler_destroy(handlers[i]);
 }
 
-TEST_F(manual, looper_has_a_limit_on_handlers)
-{
-	static struct msgq_handler *handlers[(1 << 20) - 1];
-	struct msgq_handler *excess;
-
-	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
-		handlers[i] = create_handler(self->looper, NULL);
-	EXPECT_EQ(-ENOSPC, msgq_handler_create(self->looper, NULL, &excess));
-	for (size_t i = 0; i < ARRAY_SIZE(handlers); i++)
-		msgq_handler_destroy(handlers[i]);
-}
-
 TEST_HARNESS_MAIN

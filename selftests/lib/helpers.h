@@ -65,7 +65,7 @@ struct gate {
 };
 
 /* Blocks until the gate is open. It has the type of a task or release. */
-void gate_pass(void *gate);
+void gate_pass(void *data);
 void gate_await_arrival(struct gate *gate);
 void gate_open(struct gate *gate);
 /* Returns once the handler's looper is blocked at the gate. */
