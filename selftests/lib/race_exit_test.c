@@ -218,8 +218,8 @@ TEST_F(dying, in_a_synchronous_task_which_counts_as_run)
 	join(caller);
 }
 
-/* TSan stops seeing the locks of a thread that is cancelled inside ppoll(). */
-#ifndef __SANITIZE_THREAD__
+/* After a cancellation in ppoll(), TSan misses locks and ASan keeps dead frames poisoned. */
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 TEST_F(started, cancelling_a_sleeping_looper_quits_it)
 {
 	pthread_t thread;
