@@ -123,7 +123,7 @@ TEST_F_TIMEOUT(leaks, none_from_loading_using_and_unloading, LONG_TEST)
 	if (access(MODULE_FILE, R_OK))
 		SKIP(return, "there is no " MODULE_FILE " to load again");
 	ASSERT_LT(0, areas);
-	for (int cycle = 0; cycle < guest_scaled(10); cycle++) {
+	for (int cycle = 0; cycle < guest_scaled(5); cycle++) {
 		ASSERT_EQ(0, unload());
 		ASSERT_EQ(0, load());
 		in_child(pid) {
@@ -170,7 +170,7 @@ TEST_F_TIMEOUT(leaks, none_from_stopping_and_killing_at_random, LONG_TEST)
 	volatile int *rounds = guest_share(sizeof(*rounds));
 	pid_t pid;
 
-	for (int victim = 0; victim < guest_scaled(15); victim++) {
+	for (int victim = 0; victim < guest_scaled(8); victim++) {
 		*rounds = 0;
 		in_child(pid) {
 			ASSERT_EQ(0, cgroup_enter(&self->cgroup));

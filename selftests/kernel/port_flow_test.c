@@ -212,7 +212,7 @@ TEST_F(gone, senders_get_epipe_and_pollhup)
 		heir = fork();
 		ASSERT_LE(0, heir);
 		if (!heir)
-			_exit(sleep(TEST_TIMEOUT_DEFAULT));
+			_exit(sleep(10 * TEST_TIMEOUT_DEFAULT));
 		shared->heir = heir;
 		guest_pause();
 		ASSERT_EQ(0, end_receiver(&in, variant->ending));

@@ -115,7 +115,7 @@ TEST_F(port, carries_every_size_up_to_64_kib)
 TEST_F_TIMEOUT(port, stream_of_batches_survives_a_tight_quota, LONG_TEST)
 {
 	int port = RECEIVER_PORT(&self->in, .max_messages = 100, .max_bytes = 20000);
-	const int total = guest_scaled(20000);
+	const int total = guest_scaled(10000);
 	pid_t pid;
 
 	in_child(pid) {

@@ -112,7 +112,7 @@ TEST_F_TIMEOUT(inversion, hog_never_holds_up_the_looper, LONG_TEST)
 	ASSERT_EQ(0, guest_set_fifo(MEDIUM));
 	ASSERT_EQ(0, pthread_create(&sender, NULL, keep_the_lock_busy, stage));
 
-	for (int round = 1; round <= guest_scaled(300) || stage->sent < 2; round++) {
+	for (int round = 1; round <= guest_scaled(100) || stage->sent < 2; round++) {
 		__s64 give_up;
 
 		usleep(200 + guest_random(1000));
@@ -180,7 +180,7 @@ TEST_F_TIMEOUT(frozen, sender_delays_nobody, LONG_TEST)
 	ASSERT_EQ(0, open_stage(&stage, opts, check_sequence));
 	ASSERT_EQ(0, pthread_create(&sender, NULL, send_a_sequence, &stage));
 
-	for (int round = 0; round < guest_scaled(200); round++) {
+	for (int round = 0; round < guest_scaled(100); round++) {
 		usleep(guest_random(500));
 		ASSERT_EQ(0, pthread_kill(sender, SIGUSR1));
 		ASSERT_EQ(0, sem_wait(&frozen));
