@@ -32,14 +32,19 @@ static bool by_cancellation;
 static struct gate last_moment;
 static atomic_int releases, context_releases;
 
+/* Only a call that never returns makes ASan forget the frames that are about to unwind. */
+static _Noreturn __attribute__((noinline)) void cancel_self(void)
+{
+	CHECK_EQ(0, pthread_cancel(pthread_self()));
+	pthread_testcancel();
+	check_failed(__FILE__, __LINE__, "cancellation is enabled");
+}
+
 static void die(void *data UNUSED)
 {
 	gate_pass(&last_moment);
-	if (by_cancellation) {
-		CHECK_EQ(0, pthread_cancel(pthread_self()));
-		pthread_testcancel();
-		CHECK(!"cancellation is disabled in a callback");
-	}
+	if (by_cancellation)
+		cancel_self();
 	pthread_exit(NULL);
 }
 
@@ -323,7 +328,7 @@ static void act_with_cancellation_pending(void *handler)
 	CHECK_EQ(0, msgq_post(handler, count_call, &releases));
 	CHECK_EQ(0, msgq_looper_wake(msgq_handler_looper(handler)));
 	count_call(&releases);
-	pthread_testcancel();
+	cancel_self();
 }
 
 TEST_F(started, calls_that_do_not_wait_are_not_cut_short_by_cancellation)
