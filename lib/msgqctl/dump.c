@@ -40,6 +40,8 @@ static const struct msgqueue_entry *select_next(struct selection *selection)
 		const struct msgqueue_entry *entry;
 
 		if (selection->next == selection->end) {
+			if (!selection->barrier)
+				break;
 			selection->next = selection->barrier;
 			selection->past_barrier = true;
 		}

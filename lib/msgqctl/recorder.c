@@ -177,8 +177,6 @@ static void open_cpus(void)
 void recorder_open(unsigned int buffer_kib)
 {
 	create_instance();
-	/* Or every context switch on the machine would be hooked, to learn thread names. */
-	set("options/record-cmd", "0");
 	set("trace_clock", "mono");
 	set("buffer_size_kb", text("%u", buffer_kib));
 	load_formats();

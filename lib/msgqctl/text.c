@@ -16,7 +16,7 @@
 #define PARAGRAPH_COLUMNS 68
 
 static struct obstack strings;
-static void *first_string;
+static bool in_use;
 
 static void *new_chunk(long size)
 {
@@ -25,10 +25,9 @@ static void *new_chunk(long size)
 
 static void begin_string(void)
 {
-	if (first_string)
-		return;
-	obstack_specify_allocation(&strings, 0, 0, new_chunk, free);
-	first_string = obstack_alloc(&strings, 0);
+	if (!in_use)
+		obstack_specify_allocation(&strings, 0, 0, new_chunk, free);
+	in_use = true;
 }
 
 static const char *end_string(void)
@@ -39,8 +38,9 @@ static const char *end_string(void)
 
 void text_release(void)
 {
-	if (first_string)
-		obstack_free(&strings, first_string);
+	if (in_use)
+		obstack_free(&strings, NULL);
+	in_use = false;
 }
 
 const char *text(const char *format, ...)
@@ -88,7 +88,7 @@ const char *quoted(const char *name)
 
 const char *duration(int64_t ns)
 {
-	static const struct {
+	static const struct unit {
 		const char *name;
 		int64_t length, from;
 	} units[] = {
@@ -97,7 +97,8 @@ const char *duration(int64_t ns)
 		{ "min", 60 * SECOND, 2 * 60 * SECOND },
 		{ "s", SECOND, SECOND },
 		{ "ms", MSEC, 0 },
-	}, *unit = units;
+	};
+	const struct unit *unit = units;
 	int64_t tenths;
 
 	while (ns < unit->from && unit->from)
