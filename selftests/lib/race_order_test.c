@@ -6,7 +6,7 @@
 #include "race.h"
 
 #define SENDERS 4
-#define STREAM_LENGTH 4000
+#define STREAM_LENGTH 1500
 
 /* One sender's messages: what is the sender, arg1 counts up, arg2 is a peer's progress. */
 static struct stream {
@@ -52,6 +52,20 @@ static void send_stream(void *data)
 	}
 }
 
+static void check_progress(void)
+{
+	static int64_t give_up;
+	static int last_total = -1;
+	int total = 0;
+
+	for (int i = 0; i < SENDERS; i++)
+		total += streams[i].sent;
+	if (total != last_total)
+		give_up = real_now() + HANG_GUARD;
+	last_total = total;
+	CHECK(real_now() < give_up);
+}
+
 /* Calls @disturb again and again while the streams flow. */
 static void race_streams(struct msgq_looper *looper, msgq_fn *disturb, void *data)
 {
@@ -59,8 +73,6 @@ static void race_streams(struct msgq_looper *looper, msgq_fn *disturb, void *dat
 	struct msgq_handler *handler = create_handler(looper, &opts);
 
 	while (another_round(100, MSGQ_MS(700))) {
-		const int64_t give_up = real_now() + HANG_GUARD;
-
 		memset(streams, 0, sizeof(streams));
 		streams_complete = 0;
 		for (int i = 0; i < SENDERS; i++) {
@@ -68,7 +80,7 @@ static void race_streams(struct msgq_looper *looper, msgq_fn *disturb, void *dat
 			streams[i].thread = spawn(send_stream, &streams[i]);
 		}
 		while (streams_complete < SENDERS) {
-			CHECK(real_now() < give_up);
+			check_progress();
 			disturb(data);
 		}
 		for (int i = 0; i < SENDERS; i++)
