@@ -39,5 +39,7 @@ bool run_isolated(void (*function)(void), void *result, size_t size);
 bool report_races(void);
 bool report_calls(void);
 bool report_memory(void);
+/* Comes last, because from then on every system call is slower. */
+bool report_counts(void);
 
 #endif

@@ -9,16 +9,17 @@ static void count_run(void *opaque)
 	scene->ran++;
 }
 
-/* No message of the crowd shares a key with it. */
+/* Its keys are new each time, and the crowd has none of them. It must never run. */
 static struct msgq_msg probe(struct scene *scene, unsigned int by)
 {
 	const bool what_alone = (by & (MSGQ_BY_WHAT | MSGQ_BY_CALLBACK)) == MSGQ_BY_WHAT;
+	const uintptr_t even = (uintptr_t)random_pointer(&scene->random) + 1;
 
 	return (struct msgq_msg){
 		.what = -1 - (int32_t)random_below(&scene->random, INT32_MAX),
-		.callback = what_alone ? NULL : count_run,
+		.callback = what_alone ? NULL : (msgq_fn *)even,
 		.data = scene,
-		.token = scene,
+		.token = (void *)even,
 	};
 }
 

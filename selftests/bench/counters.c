@@ -42,12 +42,6 @@ int counters_open(struct counters *counters, pid_t tid)
 	return 0;
 }
 
-void counters_close(const struct counters *counters)
-{
-	close(counters->syscalls);
-	close(counters->switches);
-}
-
 struct counts counters_read(const struct counters *counters)
 {
 	struct counts counts;

@@ -18,7 +18,6 @@ struct counts {
  * starts from now on. Needs root and tracefs. Returns 0 or -errno.
  */
 int counters_open(struct counters *counters, pid_t tid);
-void counters_close(const struct counters *counters);
 struct counts counters_read(const struct counters *counters);
 
 #endif

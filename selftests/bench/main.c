@@ -212,13 +212,6 @@ int main(int argc, char **argv)
 	emulated = strstr(cpu, "QEMU TCG");
 	if (!options.slice)
 		options.slice = MSGQ_MS(emulated ? 90 : 60);
-	if (options.count) {
-		struct counters counters;
-		const int error = counters_open(&counters, 0);
-
-		verify(!error, "counting needs root and tracefs: %s", strerror(-error));
-		counters_close(&counters);
-	}
 	find_engine();
 
 	print_heading(cpu, emulated);
@@ -226,5 +219,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_LENGTH(other_reports); i++)
 		if (chosen(options.rows, other_reports[i].name))
 			passed &= other_reports[i].report();
+	if (options.count)
+		passed &= report_counts();
 	return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

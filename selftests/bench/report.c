@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tables of a race: times, targets and counts. */
 #include <math.h>
+#include <string.h>
 
 #include "score.h"
 #include "table.h"
 
 #define NAME_WIDTH 18
+
+/* The rows of each race that were run. */
+static struct sheet {
+	struct result *results;
+	int count;
+} sheets[RACES];
 
 static void begin_contender_table(const struct race *race, const char *unit, int width)
 {
@@ -105,11 +112,18 @@ static void print_targets(const struct race *race, const struct result *results,
 	table_end();
 }
 
-static void print_counts(const struct race *race, const struct result *results, int count)
+static bool count_race(const struct race *race, const struct sheet *sheet,
+		       const struct counters *counters)
 {
-	puts("System calls / context switches per operation, of all threads:\n");
+	bool passed = true;
+
+	printf("%s.\nSystem calls / context switches per operation, of all threads:\n\n",
+	       race->title);
 	begin_contender_table(race, "row", 15);
-	for (const struct result *result = results; result < results + count; result++) {
+	for (int row = 0; row < sheet->count; row++) {
+		struct result *result = &sheet->results[row];
+
+		passed &= count_row(race, result, counters);
 		table_cell("%s", result->row->name);
 		for (int i = 0; race->contenders[i].name; i++) {
 			const double *figures = result->scores[i].counted.figures;
@@ -121,9 +135,10 @@ static void print_counts(const struct race *race, const struct result *results, 
 		}
 	}
 	table_end();
+	return passed;
 }
 
-static bool report_race(const struct race *race)
+static bool time_race(const struct race *race, struct sheet *sheet)
 {
 	struct result *results;
 	bool passed = true;
@@ -146,14 +161,12 @@ static bool report_race(const struct race *race)
 		if (!chosen(options.rows, row->name))
 			continue;
 		results[count].row = row;
-		passed &= run_row(race, &results[count]);
+		passed &= time_row(race, &results[count]);
 		print_times(race, &results[count++]);
 	}
 	table_end();
 	print_targets(race, results, count);
-	if (options.count)
-		print_counts(race, results, count);
-	free(results);
+	*sheet = (struct sheet){ results, count };
 	return passed;
 }
 
@@ -161,7 +174,20 @@ bool report_races(void)
 {
 	bool passed = true;
 
-	for (const struct race *race = races; race->title; race++)
-		passed &= report_race(race);
+	for (int i = 0; i < RACES; i++)
+		passed &= time_race(&races[i], &sheets[i]);
+	return passed;
+}
+
+bool report_counts(void)
+{
+	struct counters counters;
+	const int error = counters_open(&counters, 0);
+	bool passed = true;
+
+	verify(!error, "counting needs root and tracefs: %s", strerror(-error));
+	for (int i = 0; i < RACES; i++)
+		if (sheets[i].count)
+			passed &= count_race(&races[i], &sheets[i], &counters);
 	return passed;
 }

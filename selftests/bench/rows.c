@@ -71,7 +71,7 @@ static const struct row channel_rows[] = {
 	{},
 };
 
-const struct race races[] = {
+const struct race races[RACES + 1] = {
 	{
 		.title = "Event loops",
 		.contenders = {

@@ -5,7 +5,7 @@
 #include "trial.h"
 
 #define MAX_CONTENDERS 6
-#define MAX_GOALS 2
+#define RACES 3
 
 enum role {
 	OURS,
@@ -45,6 +45,6 @@ struct race {
 	bool unlimited; /* rivals too do all the work, however long it takes */
 };
 
-extern const struct race races[];
+extern const struct race races[RACES + 1];
 
 #endif

@@ -89,19 +89,23 @@ static void retire_stragglers(const struct race *race, struct result *result)
 	}
 }
 
-/* An enabled tracepoint slows every system call, so counting has a round of its own. */
-static void count_row(const struct race *race, struct result *result)
+static bool none_failed(const struct result *result)
 {
-	struct counters counters;
-
-	must(counters_open(&counters, 0));
 	for (int i = 0; i < MAX_CONTENDERS; i++)
-		if (takes_part(race, result, i))
-			run_trial(race, result, i, 0, &counters);
-	counters_close(&counters);
+		if (result->scores[i].failed)
+			return false;
+	return true;
 }
 
-bool run_row(const struct race *race, struct result *result)
+bool count_row(const struct race *race, struct result *result, const struct counters *counters)
+{
+	for (int i = 0; i < MAX_CONTENDERS; i++)
+		if (takes_part(race, result, i))
+			run_trial(race, result, i, 0, counters);
+	return none_failed(result);
+}
+
+bool time_row(const struct race *race, struct result *result)
 {
 	for (int round = 0; round < options.rounds; round++) {
 		for (int turn = 0; turn < MAX_CONTENDERS; turn++) {
@@ -112,10 +116,5 @@ bool run_row(const struct race *race, struct result *result)
 		}
 		retire_stragglers(race, result);
 	}
-	if (options.count)
-		count_row(race, result);
-	for (int i = 0; i < MAX_CONTENDERS; i++)
-		if (result->scores[i].failed)
-			return false;
-	return true;
+	return none_failed(result);
 }

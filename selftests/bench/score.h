@@ -24,7 +24,8 @@ double score_quantile(const struct score *score, enum metric metric, double frac
 int best_in_role(const struct race *race, const struct result *result, enum role role,
 		 enum metric metric);
 
-/* Races result->row. Returns false if a trial failed. */
-bool run_row(const struct race *race, struct result *result);
+/* Both race result->row, and return false if a trial has failed. */
+bool time_row(const struct race *race, struct result *result);
+bool count_row(const struct race *race, struct result *result, const struct counters *counters);
 
 #endif
