@@ -36,6 +36,10 @@ struct msgq_uring;
  */
 typedef void msgq_uring_fn(void *data, int result, unsigned int flags);
 
+/* g++ objects to embedding an SQE, which ends in an array of no length. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic"
+
 /**
  * struct msgq_uring_request - a request: a plain value, copied when it is queued
  * @complete: If set, runs for each completion.
@@ -55,6 +59,8 @@ struct msgq_uring_request {
 	uint64_t send[16];
 	struct io_uring_sqe sqe;
 };
+
+#pragma GCC diagnostic pop
 
 /**
  * msgq_uring_attach() - give a handler a new ring

@@ -9,6 +9,10 @@ libdir ?= $(PREFIX)/lib
 includedir ?= $(PREFIX)/include
 mandir ?= $(PREFIX)/share/man
 pkgconfigdir ?= $(libdir)/pkgconfig
+LDCONFIG ?= ldconfig
+
+# The loader finds a library in /usr/local/lib only through its cache.
+update-loader = $(if $(DESTDIR),,$(if $(filter /usr/%,$(libdir)),-$(LDCONFIG)))
 
 from = $(firstword $(subst :, ,$1))
 to = $(call quote,$(DESTDIR)$(lastword $(subst :, ,$1)))
@@ -31,16 +35,20 @@ install: all $(foreach pair,$(INSTALL_DATA) $(INSTALL_PROGRAMS),$(call from,$(pa
 	$(call install-each,install -D -m 644,$(INSTALL_DATA))
 	$(call install-each,install -D -m 755,$(INSTALL_PROGRAMS))
 	$(call install-each,ln -sf,$(INSTALL_LINKS))
+	$(update-loader)
 
-library-only = $(filter $(O)/libmsgq.% libmsgq.% $(O)/lib/msgq.pc:% include/%,$1)
+library-only = $(filter-out include/msgq/uring.h:%, \
+	$(filter $(O)/libmsgq.% libmsgq.% $(O)/lib/msgq.pc:% include/%,$1))
 
 ## install-lib [PREFIX= DESTDIR=]: build and install only libmsgq, which needs only libc
 install-lib: $(foreach pair,$(call library-only,$(INSTALL_DATA)),$(call from,$(pair)))
 	$(call install-each,install -D -m 644,$(call library-only,$(INSTALL_DATA)))
 	$(call install-each,ln -sf,$(call library-only,$(INSTALL_LINKS)))
+	$(update-loader)
 
 ## uninstall [PREFIX= DESTDIR=]: remove what install wrote
 uninstall:
 	rm -f $(foreach pair,$(INSTALL_DATA) $(INSTALL_PROGRAMS) $(INSTALL_LINKS),\
 		$(call to,$(pair)))
 	rmdir $(call to,$(includedir)/msgq) 2>/dev/null || true
+	$(update-loader)
