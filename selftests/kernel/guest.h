@@ -28,7 +28,9 @@
  * Runs the block that follows in a child, which then exits. The harness shares its
  * verdict with children, so the block may assert.
  */
-#define in_child(pid) for ((pid) = guest_fork(); !(pid); _exit(0))
+#define in_child(pid)                \
+	if (!((pid) = guest_fork())) \
+		for (;; _exit(0))
 
 /* Polls @condition until it holds, and is false if that takes as long as a hang. */
 #define EVENTUALLY(condition)                                             \

@@ -120,11 +120,11 @@ TEST_F_TIMEOUT(inversion, hog_never_holds_up_the_looper, LONG_TEST)
 		ASSERT_EQ(0, eventfd_write(doorbell, 1));
 		while (stage->ran < round && monotonic_now() < give_up)
 			continue;
-		ASSERT_EQ(round, stage->ran);
+		ASSERT_EQ(round, atomic_load(&stage->ran));
 	}
 	stage->over = true;
 	ASSERT_EQ(0, pthread_join(sender, NULL));
-	ASSERT_EQ(0, stage->errors);
+	ASSERT_EQ(0, atomic_load(&stage->errors));
 }
 
 ROOT_FIXTURE(frozen)
@@ -198,8 +198,8 @@ TEST_F_TIMEOUT(frozen, sender_delays_nobody, LONG_TEST)
 	stage.over = true;
 	ASSERT_EQ(0, pthread_join(sender, NULL));
 	ASSERT_TRUE(EVENTUALLY(stage.ran == stage.sent));
-	ASSERT_LT(0, stage.sent);
-	ASSERT_EQ(0, stage.errors);
+	ASSERT_LT(0, atomic_load(&stage.sent));
+	ASSERT_EQ(0, atomic_load(&stage.errors));
 }
 
 TEST_HARNESS_MAIN
