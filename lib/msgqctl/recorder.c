@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <kbuffer.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <tracefs.h>
 #include <unistd.h>
 
+#include "procfs.h"
 #include "recorder.h"
 #include "text.h"
 
@@ -91,7 +91,7 @@ static int remove_if_abandoned(const char *name, void *context)
 	const size_t prefix = strlen(INSTANCE_PREFIX);
 	pid_t pid = strncmp(name, INSTANCE_PREFIX, prefix) ? 0 : strtol(name + prefix, NULL, 10);
 
-	if (pid > 0 && (pid == getpid() || (kill(pid, 0) && errno == ESRCH)))
+	if (pid > 0 && (pid == getpid() || !procfs_thread(pid, pid).state))
 		rmdir(text("%s/instances/%s", tracefs_tracing_dir(), name));
 	return 0;
 }
