@@ -23,10 +23,16 @@ SEED ?= 1
 VM_one-cpu := -k 6.12 -c 1
 SOAK_PLACES := debug kcsan 6.12-rt one-cpu
 
+$(call tap-test,$(if $(filter run-soak,$(MAKECMDGOALS)),host),model/large, \
+	selftests/model/run $(model-verifier) large,$(model-verifier))
+
 .PHONY: soak run-soak
 
 # The embedded engine never enters the module, and soak/run gives the fuzzer its time.
-soak: export OMITTED_STEPS := host/% $(SOAK_PLACES:=/embedded/%) $(SOAK_PLACES:=/fuzz/%)
+# A 32-bit caller changes only how addresses are read, so one kernel is enough for that.
+soak: export OMITTED_STEPS = $(filter host/%,$(STEPS)) \
+	$(SOAK_PLACES:=/embedded/%) $(SOAK_PLACES:=/fuzz/%) \
+	$(addsuffix /32-bit/%,$(filter-out debug,$(SOAK_PLACES)))
 
 ## soak [TIME= SEED= ONLY=]: suites, faults and fuzzers on more kernels, with coverage
 soak:

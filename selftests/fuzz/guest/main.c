@@ -36,6 +36,17 @@ void set_tracing(bool on)
 	count(TRACING, true);
 }
 
+/* Recording task names would patch the scheduler under other CPUs; see switch_tracing(). */
+static void open_trace_switch(void)
+{
+	int option = open("/sys/kernel/tracing/options/record-cmd", O_WRONLY);
+
+	CHECK_EQ(1, write(option, "0", 1));
+	close(option);
+	trace_switch = open("/sys/kernel/tracing/events/msgqueue/enable", O_WRONLY | O_CLOEXEC);
+	CHECK(trace_switch >= 0);
+}
+
 static void check_bystander(int queue, int port)
 {
 	struct msgqueue_next next;
@@ -184,8 +195,8 @@ int main(int argc, char **argv)
 	if (queue < 0)
 		error(1, -queue, MSGQUEUE_DEVICE);
 	port = PORT_OPEN(queue, .target = 0);
-	trace_switch = open("/sys/kernel/tracing/events/msgqueue/enable", O_WRONLY | O_CLOEXEC);
-	CHECK(tally != MAP_FAILED && port >= 0 && trace_switch >= 0);
+	CHECK(tally != MAP_FAILED && port >= 0);
+	open_trace_switch();
 	CHECK(!prctl(PR_SET_CHILD_SUBREAPER, 1));
 	references = module_references();
 
