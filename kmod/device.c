@@ -21,9 +21,8 @@ static int msgq_open(struct inode *inode, struct file *file)
 /* The owner's files are being closed because it has exited or exec'd. */
 static bool owner_is_leaving(const struct msgq_engine *engine)
 {
-	if (task_tgid(current) != engine->owner_tgid || msgq_engine_is_mine(engine))
-		return false;
-	return current->mm || !atomic_read(&current->signal->live);
+	return task_tgid(current) == engine->owner_tgid &&
+	       (current->in_execve || !atomic_read(&current->signal->live));
 }
 
 /* A forked child can keep the file open, but ports must learn that the owner is gone. */
