@@ -3,7 +3,8 @@
 # For this directory as a kernel tree's tools/testing/selftests/msgqueue, against
 # an installed libmsgq. "make test" uses Makefile.inc instead.
 
-suites := lib ioctl kernel
+# The kernel suite needs the project's own guest.
+suites := lib ioctl
 
 # The kernel's runner wants one flat directory: lib/a_test.c becomes lib_a_test.
 TEST_GEN_PROGS := $(subst /,_,$(basename $(wildcard $(suites:%=%/*_test.c))))
