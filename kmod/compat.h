@@ -32,6 +32,11 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 #include <linux/io_uring.h>
 #endif
 
+/* The second result went to io_uring_cmd_done32(). */
+#ifdef MSGQ_HAVE_IO_URING_CMD_DONE32
+#define io_uring_cmd_done(request, result, extra, flags) io_uring_cmd_done(request, result, flags)
+#endif
+
 /* io_uring_sqe_cmd() does the same, but has changed its arguments. */
 #ifdef MSGQ_HAVE_IO_URING_CMD_SQE
 #define msgq_uring_cmd_area(request) ((const void *)(request)->sqe->cmd)

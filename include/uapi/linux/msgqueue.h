@@ -594,7 +594,8 @@ struct msgqueue_parcel {
  *
  * The request's cmd_op is MSGQUEUE_IOC_ENQUEUE on a queue, or
  * MSGQUEUE_IOC_PORT_SEND on a port, and its result is that of the ioctl. It never
- * waits for room: a full port gives ENOBUFS.
+ * waits for room: a full port gives ENOBUFS. A request that follows a link needs
+ * IOSQE_ASYNC, or Linux 6.12 may read it after its submission slot has been reused.
  */
 struct msgqueue_uring_cmd {
 	__u64 arg;
