@@ -59,7 +59,7 @@ extern struct tally *tally;
 void set_tracing(bool on);
 
 /* worker.c: a process that owns queues and misuses them until it exits, execs or is killed. */
-_Noreturn void run_worker(u64 seed);
+_Noreturn void run_worker(u64 seed, bool crowded);
 void open_queue(struct thread *self, int index);
 struct msgq_area *area_of(int index);
 

@@ -47,6 +47,12 @@ static void open_trace_switch(void)
 	CHECK(trace_switch >= 0);
 }
 
+static int await_next(int queue, struct msgqueue_next *next)
+{
+	CHECK_EQ(POLLIN, raw_poll(queue, POLLIN, HANG_MS));
+	return raw_next(queue, 0, next);
+}
+
 static void check_bystander(int queue, int port)
 {
 	struct msgqueue_next next;
@@ -57,8 +63,10 @@ static void check_bystander(int queue, int port)
 	CHECK_EQ(1, raw_port_send(port, -round, 100, 0));
 	CHECK_EQ(0, SEND(queue, .what = round, .target = 1, .when = MSEC));
 	for (int sign = -1; sign <= 1; sign += 2) {
-		CHECK_EQ(POLLIN, raw_poll(queue, POLLIN, HANG_MS));
-		CHECK_EQ(MSGQUEUE_GOT_MESSAGE, raw_next(queue, 0, &next));
+		int got = await_next(queue, &next);
+
+		/* While tracing, a message leaves the file readable for one more NEXT. */
+		CHECK_EQ(MSGQUEUE_GOT_MESSAGE, got ?: await_next(queue, &next));
 		CHECK_EQ(sign * round, next.msg.what);
 	}
 	CHECK_EQ(1, REMOVE(queue, .target = 0));
@@ -207,7 +215,7 @@ int main(int argc, char **argv)
 		if (!worker) {
 			close(queue);
 			close(port);
-			run_worker(seed + workers);
+			run_worker(seed + workers, workers % 4 == 0);
 		}
 		workers++;
 		supervise(worker, queue, port);

@@ -12,6 +12,7 @@
 
 #define NOBODY 65534
 #define STEPS_PER_THREAD 40000
+#define CROWD 10000
 #define SIGNAL_INTERVAL_US 10000
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 #define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
@@ -94,6 +95,22 @@ void open_queue(struct thread *self, int index)
 	for (u32 id = 0; id < 2; id++)
 		count_call(IOCTL, COMMAND(QUEUE_FD(index), TARGET_ADD, target, .id = id));
 	map_area(index);
+}
+
+/* Some paths are only for large queues. The crowd has a target that nobody else picks. */
+static void open_crowded_queue(int index)
+{
+	struct msgqueue_setup setup = { .area_layout = MSGQ_AREA_LAYOUT };
+	struct msgqueue_msg msg = { .target = 100, .flags = MSGQ_SLOT_DELAYED };
+
+	install(raw_create(&setup), QUEUE_FD(index));
+	CHECK_EQ(0, COMMAND(QUEUE_FD(index), TARGET_ADD, target, .id = msg.target));
+	map_area(index);
+	for (msg.what = 0; msg.what < CROWD; msg.what++) {
+		msg.when = MSGQUEUE_FOREVER - CROWD + msg.what;
+		if (!area_push(areas[index], area_take_slot(areas[index]), &msg))
+			CHECK_EQ(0, SEND(QUEUE_FD(index), .target = msg.target, .when = HOUR));
+	}
 }
 
 static int some_fd(struct thread *self, int index)
@@ -224,7 +241,7 @@ static void note_signal(int signal)
 	count(SIGNAL, true);
 }
 
-void run_worker(u64 seed)
+void run_worker(u64 seed, bool crowded)
 {
 	static struct thread threads[NR_THREADS];
 	pthread_t ids[NR_THREADS];
@@ -236,11 +253,14 @@ void run_worker(u64 seed)
 		CHECK_EQ(0, io_uring_queue_init(2, &threads[i].ring, 0));
 	}
 	CHECK(!setgid(NOBODY) && !setuid(NOBODY) && !prctl(PR_SET_DUMPABLE, 1));
+	CHECK(!prctl(PR_SET_PDEATHSIG, SIGKILL));
 	CHECK(!sigaction(SIGALRM, &(struct sigaction){ .sa_handler = note_signal }, NULL));
 	for (int i = 0; i < NR_QUEUES; i++) {
 		areas[i] = map_guarded(AREA_SIZE);
 		open_queue(threads, i);
 	}
+	if (crowded)
+		open_crowded_queue(0);
 	for (int i = 0; i < NR_THREADS; i++)
 		CHECK_EQ(0, pthread_create(&ids[i], NULL, run_thread, &threads[i]));
 	for (u32 turn = 0;; turn++) {
