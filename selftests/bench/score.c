@@ -3,9 +3,7 @@
 #include "score.h"
 #include "stats.h"
 
-/* In slices: the limit on building a burst, and what makes a trial slow. */
 #define LIMIT_SLICES 8
-#define SLOW_SLICES 4
 #define NO_LIMIT MSGQ_SEC(3600)
 
 double score_quantile(const struct score *score, enum metric metric, double fraction)
@@ -49,7 +47,6 @@ static void run_trial(const struct race *race, struct result *result, int index,
 	const int64_t slice = options.slice * (1 + result->row->extra_slices);
 	const bool limited = contender->role != OURS && (counters || !race->unlimited);
 	struct score *score = &result->scores[index];
-	const int64_t start = now();
 
 	trial = (struct trial){
 		.ops = contender->ops,
@@ -69,7 +66,7 @@ static void run_trial(const struct race *race, struct result *result, int index,
 	} else {
 		score->rounds[score->count++] = trial.outcome;
 		score->cut_short |= trial.outcome.cut_short;
-		score->slow = now() - start > SLOW_SLICES * slice;
+		score->slow = trial.outcome.overran || trial.outcome.cut_short;
 	}
 }
 

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "trial.h"
 
+#define HUGE_BURST 500000
 #define LOOK_INTERVAL MSGQ_US(100)
 
 struct trial trial;
 
-static int64_t measure_for(step_fn *step, int64_t duration)
+static long measure_for(step_fn *step, int64_t duration)
 {
 	double *figures = trial.outcome.figures;
 	struct counts before = { 0 }, after = { 0 };
@@ -26,13 +27,16 @@ static int64_t measure_for(step_fn *step, int64_t duration)
 	figures[CPU] = cpu / operations;
 	figures[SYSCALLS] = (after.syscalls - before.syscalls) / operations;
 	figures[SWITCHES] = (after.switches - before.switches) / operations;
-	return wall;
+	trial.outcome.overran = wall > 2 * trial.slice;
+	return (long)operations;
 }
 
-/* A warm-up that cannot be kept short, such as one huge burst, is the measurement. */
+/* A warm-up that was a long piece of work, and not just a stall, is the measurement. */
 void measure(step_fn *step)
 {
-	if (measure_for(step, trial.slice / 5) < 2 * trial.slice)
+	const bool huge = measure_for(step, trial.slice / 5) >= HUGE_BURST;
+
+	if (!trial.outcome.overran || !(huge || trial.outcome.cut_short))
 		measure_for(step, trial.slice);
 }
 

@@ -28,6 +28,7 @@ struct shape {
 
 struct outcome {
 	double figures[METRICS];
+	bool overran; /* it took more than twice its slice */
 	bool cut_short; /* the limit came before the workload had its full size */
 };
 
