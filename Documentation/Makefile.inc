@@ -8,6 +8,7 @@ SPHINX_BUILD ?= sphinx-build
 
 docs-packages := linux-kbuild-6.1 perl python3-sphinx
 docs-dir := $(O)/manual
+docs-libraries := $(O)/libmsgq.so $(O)/libmsgq-uring.so
 docs-sources := $(shell find Documentation include -type f ! -name '*.pyc')
 
 # $(call sphinx,BUILDER,SOURCE): build $(docs-dir)/BUILDER from nothing, since Sphinx
@@ -25,7 +26,15 @@ $(docs-dir)/man.stamp: $(docs-sources)
 	$(call show,SPHINX) rm -rf $(docs-dir)/source && cp -R Documentation $(docs-dir)/source && \
 		$(call sphinx,man,-t manpages $(docs-dir)/source) && touch $@
 
-.PHONY: docs man install-man uninstall-man
+TEST_PACKAGES += $(docs-packages) man-db
+$(call exit-test,host,docs/html,test -s $(docs-dir)/html/api.html,$(docs-dir)/html.stamp)
+$(call exit-test,host,docs/man,Documentation/check-man $(docs-dir)/man $(docs-libraries), \
+	$(docs-dir)/man.stamp $(docs-libraries))
+
+LINT_PACKAGES += flake8 mypy python3-sphinx python3-typeshed
+LINT_CHECKS += lint-docs
+
+.PHONY: docs man install-man uninstall-man lint-docs
 
 ## docs: the manual, as HTML
 docs:
@@ -51,3 +60,8 @@ uninstall: uninstall-man
 uninstall-man:
 	rm -f $(addprefix $(call to,$(mandir))/,man1/msgqctl.1 man4/msgqueue.4 man7/msgq.7 \
 		$(documented-names:%=man3/%.3))
+
+lint-docs:
+	@flake8 --max-line-length 100 Documentation
+	@mypy --strict --no-error-summary --cache-dir $(O)/lint/mypy Documentation/conf.py \
+		Documentation/sphinx/*.py

@@ -78,11 +78,17 @@ def name_html_page(app: Sphinx, env: BuildEnvironment, node: pending_xref,
     """A man page cannot link to the rest of the manual, so it gives the file's name."""
     if node["reftype"] != "doc":
         return None
-    if node["refexplicit"]:
-        return content
-    return nodes.emphasis(text=f"Documentation/{node['reftarget'].lstrip('./')}.rst")
+    file: nodes.Element = nodes.emphasis(text=f"Documentation/{node['reftarget'].lstrip('./')}.rst")
+    return content if node["refexplicit"] else file
+
+
+def keep_names_whole(app: Sphinx, document: nodes.document) -> None:
+    """Turn off hyphenation, and justification, which long names would fill with gaps."""
+    requests = nodes.raw(text=".nh\n.ad l\n", format="manpage")
+    next(document.findall(nodes.section)).insert(1, requests)
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", keep_names_whole)
     app.connect("config-inited", write_pages)
     app.connect("missing-reference", name_html_page)

@@ -72,7 +72,7 @@ class KernelDoc(SphinxDirective):
         parent = nodes.section()
         parent.document = self.state.document
         nested_parse_with_titles(self.state, lines, parent)
-        return parent.children
+        return list(parent.children)
 
 
 def link_names(app: Sphinx, document: nodes.document) -> None:
