@@ -11,6 +11,7 @@
 # a later Makefile.inc adds and that must not run.
 
 KERNELS ?= 6.1 6.12
+VM_one-cpu := -k 6.12 -c 1
 TEST_PACKAGES := $(VM_PACKAGES)
 
 tap-test = $(call add-steps,tap,$1,$2,$3 $(ARGS),$4)

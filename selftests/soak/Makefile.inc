@@ -20,7 +20,6 @@ $(call tap-test,host,arm64/lib/engine-without-seccomp,$(on-arm64) $(arm64-engine
 
 TIME ?= 600
 SEED ?= 1
-VM_one-cpu := -k 6.12 -c 1
 SOAK_PLACES := debug kcsan 6.12-rt one-cpu
 
 $(call tap-test,$(if $(filter run-soak,$(MAKECMDGOALS)),host),model/large, \
