@@ -21,7 +21,8 @@ extern "C" {
  * or NULL where an object is needed, is -EINVAL. Any thread may call anything,
  * also from a callback, unless "looper thread" is stated; other threads then
  * get -EPERM. Callbacks run with no lock held, and may end their thread with
- * pthread_exit(), but must not longjmp() or throw.
+ * pthread_exit(), but must not longjmp() or throw. Only msgq_looper_wake() is
+ * async-signal-safe.
  *
  * Times are nanoseconds on CLOCK_MONOTONIC, or on the looper's manual clock.
  * Timeouts are always real time. A negative duration means 0, only MSGQ_FOREVER
@@ -98,7 +99,7 @@ enum msgq_engine {
  * @attr: Stack, scheduling policy and affinity of a started thread. It must be
  *	joinable. This and the fields below are for msgq_looper_start() only.
  * @context: Passed to the two hooks.
- * @on_start: Runs on the new thread before every message and idle callback.
+ * @on_start: Runs once on the new thread, before any message or idle callback.
  * @on_exit: Runs on that thread once its loop has ended.
  */
 struct msgq_looper_opts {
@@ -831,7 +832,7 @@ typedef unsigned int msgq_fd_fn(int fd, unsigned int events, void *data);
  * first, plus the running callback.
  *
  * Return: 0; -EBADF; -EPERM if epoll(7) cannot watch it, as with a regular file;
- * -ESHUTDOWN; -ENOMEM.
+ * -ESHUTDOWN after a quit or msgq_handler_destroy(); -ENOMEM.
  */
 int msgq_fd_add(struct msgq_handler *handler, int fd, unsigned int events, msgq_fd_fn *callback,
 		void *data);

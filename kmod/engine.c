@@ -146,6 +146,7 @@ struct msgq_engine *msgq_engine_create(void)
 	rt_mutex_init(&engine->lock);
 	INIT_LIST_HEAD(&engine->ports);
 	init_waitqueue_head(&engine->wait);
+	INIT_DELAYED_WORK(&engine->window_work, msgq_ports_window_expired);
 	hrtimer_setup(&engine->timer, deadline_reached, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 	engine->published = MSGQUEUE_FOREVER;
 	engine->timer_at = MSGQUEUE_FOREVER;
@@ -259,6 +260,7 @@ void msgq_engine_close(struct msgq_engine *engine)
 		msgq_queue_destroy(&engine->queue);
 		rt_mutex_unlock(&engine->lock);
 
+		cancel_delayed_work_sync(&engine->window_work);
 		hrtimer_cancel(&engine->timer);
 		msgq_mapping_free(engine, engine->mapping);
 		put_pid(engine->looper);

@@ -9,11 +9,13 @@
 #include <linux/poll.h>
 #include <linux/rtmutex.h>
 #include <linux/wait.h>
+#include <linux/workqueue.h>
 
 #include "account.h"
 #include "core/command.h"
 
 struct msgq_mapping;
+struct msgq_port;
 
 /*
  * The file holds one reference and each port another. The queue itself ends with
@@ -29,6 +31,8 @@ struct msgq_engine {
 	/* Under the lock. */
 	struct msgq_queue queue;
 	struct list_head ports;		/* those not hung up */
+	struct msgq_port *refund_port;	/* is owed refund, to be paid before the unlock */
+	u64 refund;
 	struct pid *looper;
 	s64 published;			/* the last queue.readable_at acted on */
 	s64 timer_at;			/* what the timer was last started for */
@@ -45,6 +49,7 @@ struct msgq_engine {
 	bool full;			/* wakes the ports */
 	wait_queue_head_t wait;
 	struct hrtimer timer;
+	struct delayed_work window_work;
 
 	/* Set once, with release, after the queue and the mapping. */
 	bool ready;

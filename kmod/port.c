@@ -73,11 +73,43 @@ void msgq_env_target_gone(struct msgq_queue *q, struct msgq_target *target)
 		hang_up(container_of(target->ports.next, struct msgq_port, target_link));
 }
 
+/* Claiming a message from the window returns no quota until the next command. */
+static void collect(struct msgq_engine *engine, void (*begin)(struct msgq_queue *q, s64 clock))
+{
+	rt_mutex_lock(&engine->lock);
+	if (!msgq_inbox_has_remote_window(&engine->queue)) {
+		rt_mutex_unlock(&engine->lock);
+		return;
+	}
+	begin(&engine->queue, msgq_engine_clock(engine));
+	msgq_command_end(&engine->queue);
+	msgq_engine_unlock(engine);
+}
+
+void msgq_ports_collect(struct msgq_engine *engine)
+{
+	collect(engine, msgq_command_begin_append);
+}
+
+/*
+ * The next command comes soon, unless a callback is slow, perhaps because it waits for a
+ * sender that waits for quota. So such a window is taken back after a tick.
+ */
+void msgq_ports_window_expired(struct work_struct *work)
+{
+	struct msgq_engine *engine = container_of(work, struct msgq_engine, window_work.work);
+
+	collect(engine, msgq_command_begin);
+}
+
 void msgq_ports_update(struct msgq_engine *engine)
 {
 	bool was_full = engine->full;
 	struct msgq_port *port, *next;
 
+	msgq_ports_refund(engine);
+	if (msgq_inbox_has_remote_window(&engine->queue))
+		schedule_delayed_work(&engine->window_work, 1);
 	WRITE_ONCE(engine->full, !msgq_queue_room(&engine->queue));
 	if (engine->queue.quitting) {
 		list_for_each_entry_safe(port, next, &engine->ports, engine_link)

@@ -34,6 +34,11 @@ void msgq_port_deliver(struct msgq_port *port, struct msgq_node *node,
 /* After a command, under the lock: tells the ports of a quit, or of room. */
 void msgq_ports_update(struct msgq_engine *engine);
 
+/* Returns the quota of the messages that the looper has claimed. */
+void msgq_ports_collect(struct msgq_engine *engine);
+void msgq_ports_window_expired(struct work_struct *work);
+/* Under the lock: returns the quota that the last payloads to be freed took up. */
+void msgq_ports_refund(struct msgq_engine *engine);
 /* Whether a message of @size bytes could be sent now. */
 bool msgq_port_has_room(struct msgq_port *port, u32 size);
 int msgq_port_send(struct msgq_port *port, const struct msgqueue_port_send __user *user,

@@ -23,22 +23,11 @@ struct bundle {
 	u32 pending;			/* under the engine's lock */
 } __aligned(8);
 
-/* The bytes follow. */
-struct msgq_payload {
-	struct bundle *bundle;
-	struct msgqueue_parcel parcel __aligned(8);
-};
-
 struct batch {
 	const struct msgqueue_letter *letters;
 	u32 count;
 	struct iov_iter *from;		/* if set, the source of the only letter's bytes */
 };
-
-static size_t payload_size(u32 bytes)
-{
-	return sizeof(struct msgq_payload) + ALIGN(bytes, 8);
-}
 
 static bool quota_allows(const struct msgq_port *port, u64 used, u32 size)
 {
@@ -86,7 +75,7 @@ static struct bundle *bundle_alloc(struct msgq_port *port, const struct batch *b
 	u32 i;
 
 	for (i = 0; i < batch->count; i++)
-		size += payload_size(batch->letters[i].size);
+		size += msgq_payload_size(batch->letters[i].size);
 	bundle = msgq_env_alloc(&port->engine->queue.memory, size);
 	if (!IS_ERR(bundle)) {
 		*bundle = (struct bundle){ .port = port, .size = size };
@@ -105,25 +94,37 @@ static void bundle_free(struct bundle *bundle)
 	msgq_port_put(port);
 }
 
-const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload)
+static struct bundle *bundle_of(const struct msgq_payload *payload)
 {
-	return &payload->parcel;
+	return (void *)payload - payload->offset;
 }
 
-bool msgq_env_payload_blocks_sender(const struct msgq_payload *payload)
+void msgq_ports_refund(struct msgq_engine *engine)
 {
-	struct msgq_port *port = payload->bundle->port;
+	if (engine->refund)
+		return_quota(engine->refund_port, engine->refund);
+	engine->refund = 0;
+}
 
-	return !msgq_port_has_room(port, msgq_port_max_size(port));
+/* Under the engine's lock. The refund must not outlive the bundle, which holds its port. */
+static void bundle_put(struct bundle *bundle)
+{
+	if (!--bundle->pending) {
+		msgq_ports_refund(bundle->port->engine);
+		bundle_free(bundle);
+	}
 }
 
 void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload)
 {
-	struct bundle *bundle = payload->bundle;
+	struct msgq_engine *engine = msgq_engine_of(q);
+	struct bundle *bundle = bundle_of(payload);
 
-	return_quota(bundle->port, ONE_MESSAGE + payload->parcel.size);
-	if (!--bundle->pending)
-		bundle_free(bundle);
+	if (engine->refund_port != bundle->port)
+		msgq_ports_refund(engine);
+	engine->refund_port = bundle->port;
+	engine->refund += ONE_MESSAGE + payload->parcel.size;
+	bundle_put(bundle);
 }
 
 /* Returns how many letters were copied. */
@@ -139,13 +140,16 @@ static u32 bundle_fill(struct bundle *bundle, const struct batch *batch)
 
 	for (i = 0; i < batch->count; i++) {
 		const struct msgqueue_letter *letter = &batch->letters[i];
+		u64 *end = (void *)payload + msgq_payload_size(letter->size);
 
+		end[-1] = 0;	/* the padding */
 		parcel.size = letter->size;
-		*payload = (struct msgq_payload){ .bundle = bundle, .parcel = parcel };
+		payload->offset = (void *)payload - (void *)bundle;
+		payload->parcel = parcel;
 		if (batch->from ? !copy_from_iter_full(payload + 1, parcel.size, batch->from) :
 		    copy_from_user(payload + 1, u64_to_user_ptr(letter->bytes), parcel.size))
 			break;
-		payload = (void *)payload + payload_size(parcel.size);
+		payload = (void *)end;
 	}
 	return i;
 }
@@ -167,7 +171,7 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 		return -EPIPE;
 	}
 
-	msgq_command_begin(q, msgq_engine_clock(engine));
+	msgq_command_begin_append(q, msgq_engine_clock(engine));
 	for (; sent < count; sent++) {
 		struct msgq_node *node;
 
@@ -180,10 +184,10 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 		bundle->pending += sent ? 1 : 2;
 		bundle->unsent_bytes -= letters[sent].size;
 		msgq_port_deliver(port, node, &letters[sent], 0);
-		payload = (void *)payload + payload_size(letters[sent].size);
+		payload = (void *)payload + msgq_payload_size(letters[sent].size);
 	}
-	if (sent && !--bundle->pending)
-		bundle_free(bundle);
+	if (sent)
+		bundle_put(bundle);
 	msgq_command_end(q);
 	msgq_engine_unlock(engine);
 	return sent ?: err;
@@ -230,6 +234,7 @@ static int try_send(struct msgq_port *port, struct batch *whole)
 static int send_batch(struct msgq_port *port, struct batch batch, bool may_wait)
 {
 	u32 size = batch.letters[0].size;
+	bool collected = false;
 	int ret;
 
 	if (size > msgq_port_max_size(port))
@@ -242,8 +247,13 @@ static int send_batch(struct msgq_port *port, struct batch batch, bool may_wait)
 			continue;
 		if (ret != -ENOBUFS)
 			return ret;
-		if (!may_wait)
-			return -EAGAIN;
+		if (!may_wait) {
+			if (collected)
+				return -EAGAIN;
+			msgq_ports_collect(port->engine);
+			collected = true;
+			continue;
+		}
 		ret = wait_event_interruptible(port->wait, !READ_ONCE(port->connected) ||
 					       msgq_port_has_room(port, size));
 		if (ret)

@@ -21,6 +21,7 @@ struct msgq_backend {
 	struct msgq_area *area; /* NULL in direct mode */
 	int fds[MSGQ_BACKEND_FDS]; /* one is readable when NEXT has something; -1 if unused */
 	u32 features;
+	bool inspectable; /* from other processes, which read the journal */
 	enum msgq_engine engine;
 	struct msgq_embedded *embedded;
 };

@@ -69,16 +69,6 @@ s32 msgq_env_looper(struct msgq_queue *q)
 }
 
 /* Without ports, no message has a payload and no target a port. */
-const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload)
-{
-	abort();
-}
-
-bool msgq_env_payload_blocks_sender(const struct msgq_payload *payload)
-{
-	abort();
-}
-
 void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload)
 {
 	abort();

@@ -7,6 +7,7 @@
 /* Room for the largest parcel, or for a window of small ones. */
 #define PARCELS_SIZE (MSGQUEUE_PARCELS_MIN + 32768)
 #define GOOD_BATCH 64
+#define RELAX_PER_LOOK 3
 
 static bool find_records(struct msgq_grant *grant, const struct msgq_area *area)
 {
@@ -55,6 +56,7 @@ bool msgq_fetch_spin(struct msgq_looper *looper, struct msgqueue_msg *record)
 	const struct msgq_grant *grant = &looper->grant;
 	bool look_at_once = msgq_self.has_sent || grant->last_found >= GOOD_BATCH;
 	s64 now, look_from, end;
+	int i;
 
 	if (look_at_once && msgq_fetch_scan(looper, record))
 		return true;
@@ -69,7 +71,8 @@ bool msgq_fetch_spin(struct msgq_looper *looper, struct msgqueue_msg *record)
 		if (!grant->valid || now >= grant->limit ||
 		    atomic64_read(&area->claim) != grant->claim)
 			return false;
-		msgq_cpu_relax();
+		for (i = 0; i < RELAX_PER_LOOK; i++)
+			msgq_cpu_relax();
 	}
 	/* The thread may have been preempted throughout. */
 	msgq_pace_spun(&looper->pace, msgq_fetch_scan(looper, record));

@@ -72,7 +72,7 @@ bool msgq_run_idle(struct msgq_looper *looper)
 static bool call_flush(struct msgq_hook_pass *pass, struct msgq_hook *hook)
 {
 	struct msgqueue_run run = {
-		.start = msgq_journal_clock(),
+		.start = msgq_journal_clock(hook->handler->looper),
 		.function = (uintptr_t)hook->function,
 		.target = hook->handler->id,
 		.kind = MSGQUEUE_RUN_FLUSH,

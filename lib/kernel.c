@@ -46,6 +46,7 @@ int msgq_kernel_open(struct msgq_backend *backend, struct msgqueue_setup *setup)
 		.command = kernel_command,
 		.close = kernel_close,
 		.fds = { fd, -1 },
+		.inspectable = true,
 		.engine = MSGQ_ENGINE_KERNEL,
 	};
 	err = set_up(backend, setup);

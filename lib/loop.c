@@ -93,7 +93,7 @@ static __always_inline void run_message(struct level *level)
 		run_with_attention(level);
 	} else {
 		struct msgqueue_run run = {
-			.start = msgq_journal_clock(),
+			.start = msgq_journal_clock(looper),
 			.when = msg->when,
 			.function = msgq_dispatch_function(dispatch),
 			.target = msg->target,

@@ -107,12 +107,10 @@ static inline struct msgq_msg msgq_message_kept(struct msgq_msg msg, struct msgq
 	return msg;
 }
 
-#define MSGQ_GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
-
 /* A message's bit in handler->release_keys. */
 static inline u64 msgq_release_key(const struct msgq_msg *msg)
 {
-	return BIT_ULL((((uintptr_t)msg->callback + (u32)msg->what) * MSGQ_GOLDEN_RATIO) >> 58);
+	return msgq_name_bit(msg->what, (uintptr_t)msg->callback);
 }
 
 /* Before the send. */

@@ -66,7 +66,7 @@ bool msgq_observe_begin(struct msgq_observation *observation)
 	struct msgq_event *event = &observation->event;
 
 	struct msgqueue_run run = {
-		.start = msgq_journal_clock(),
+		.start = msgq_journal_clock(looper),
 		.when = event->when,
 		.function = (uintptr_t)event->function,
 		.target = event->handler->id,

@@ -39,9 +39,9 @@ static inline void msgq_journal_add(struct msgq_looper *looper, struct msgqueue_
 }
 
 /* A precise clock would cost as much as the rest of a dispatch. */
-static inline s64 msgq_journal_clock(void)
+static inline s64 msgq_journal_clock(const struct msgq_looper *looper)
 {
-	return msgq_read_clock(CLOCK_MONOTONIC_COARSE);
+	return looper->backend.inspectable ? msgq_read_clock(CLOCK_MONOTONIC_COARSE) : 0;
 }
 
 /* One callback of the loop. */

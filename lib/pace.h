@@ -35,7 +35,7 @@ static inline s64 msgq_pace_spin_time(const struct msgq_pace *pace)
 /* A small part of that, so that it is not felt as latency. */
 static inline s64 msgq_pace_gather_time(const struct msgq_pace *pace)
 {
-	return pace->wake_cost / 12;
+	return pace->wake_cost / 24;
 }
 
 static inline bool msgq_pace_is_sparse(const struct msgq_pace *pace)

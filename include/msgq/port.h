@@ -23,7 +23,9 @@ extern "C" {
  * poll(2) on a port reports POLLOUT while a message of the largest size would
  * fit, and POLLHUP once the handler is destroyed, its looper has quit or its
  * process has died. When the last holder closes the port or dies, the handler gets
- * one message with MSGQ_REMOTE and MSGQ_HANGUP, and NULL in data.
+ * one message with MSGQ_REMOTE and MSGQ_HANGUP, and NULL in data. A message gives its
+ * quota back as its dispatch begins, which a sender that sleeps or polls may learn
+ * two clock ticks later.
  */
 
 /* In the flags of a received message; a send refuses them. */

@@ -13,18 +13,31 @@ static void close_inbox(struct msgq_queue *q)
 		msgq_inbox_absorb(q, MSGQ_CLOSED);
 }
 
+/*
+ * The clock was read before the inbox was found or left empty, so whatever is pushed
+ * from now on was still being sent at that time, and may be ordered after it.
+ */
+static void catch_up_with(struct msgq_queue *q, s64 clock)
+{
+	q->clock = clock;
+	if (!q->manual_clock && clock > q->now)
+		q->now = clock;
+}
+
 void msgq_command_begin(struct msgq_queue *q, s64 clock)
 {
 	/* Senders carry on through a command, unless the deadline is about to be stale. */
 	if (q->inbox)
 		msgq_inbox_absorb(q, q->inbox->mode == MSGQ_OPEN ? MSGQ_OPEN : MSGQ_CLOSED);
-	/*
-	 * The clock was read before the absorb, so whatever is pushed from now on
-	 * was still being sent at that time, and may be ordered after it.
-	 */
-	q->clock = clock;
-	if (!q->manual_clock && clock > q->now)
-		q->now = clock;
+	catch_up_with(q, clock);
+}
+
+void msgq_command_begin_append(struct msgq_queue *q, s64 clock)
+{
+	if (msgq_inbox_keep_window(q))
+		catch_up_with(q, clock);
+	else
+		msgq_command_begin(q, clock);
 }
 
 /* When NEXT will have something to give: 0 if it has now. */
@@ -104,21 +117,13 @@ int msgq_command_admit(struct msgq_queue *q)
 	return msgq_queue_room(q) ? err : -ENOBUFS;
 }
 
-static struct msgq_node *find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg)
-{
-	struct msgq_search search;
-
-	msgq_queue_find_equal(q, msg, &search);
-	return msgq_search_next(&search);
-}
-
 /*
  * A replacement needs no room if it has a victim. It needs a node unless the victim
  * frees one, and then the victims that nobody reaps must not pile up without end.
  */
 static int admit_replacement(struct msgq_queue *q, const struct msgqueue_msg *msg, int refusal)
 {
-	const struct msgq_node *victim = find_equal(q, msg);
+	const struct msgq_node *victim = msgq_queue_find_equal(q, msg);
 
 	if (!victim)
 		return refusal;
@@ -137,7 +142,7 @@ static int admit_message(struct msgq_queue *q, const struct msgqueue_msg *msg)
 		q->count.refused_quit++;
 		return err;
 	}
-	if ((msg->flags & MSGQUEUE_MSG_UNIQUE) && find_equal(q, msg))
+	if ((msg->flags & MSGQUEUE_MSG_UNIQUE) && msgq_queue_find_equal(q, msg))
 		return -EEXIST;
 	if (err && (msg->flags & MSGQUEUE_MSG_REPLACE))
 		err = admit_replacement(q, msg, err);
@@ -235,7 +240,7 @@ static int barrier_post(struct msgq_queue *q, const struct msgqueue_barrier *arg
 		.callback = arg->site,
 		.token = token,
 	};
-	msgq_queue_add(q, node);
+	msgq_queue_add_barrier(q, node);
 	return 0;
 }
 

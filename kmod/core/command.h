@@ -36,6 +36,8 @@ int msgq_command(struct msgq_queue *q, s64 clock, unsigned int cmd, const void *
 
 /* The two ends of a command, for an engine that has commands of its own. */
 void msgq_command_begin(struct msgq_queue *q, s64 clock);
+/* For one that only appends. It spares a stream from a port the loss of its window. */
+void msgq_command_begin_append(struct msgq_queue *q, s64 clock);
 void msgq_command_end(struct msgq_queue *q);
 /* Between them: 0 if one more entry may be added, and a node is reserved for it. */
 int msgq_command_admit(struct msgq_queue *q);

@@ -19,9 +19,22 @@
 #include "../../lib/embedded_env.h"
 #endif
 
-struct msgq_payload;
 struct msgq_queue;
 struct msgq_target;
+
+/*
+ * Of a message from a port. Its bytes follow, padded with zeroes. All of it may be
+ * shown to the queue's owner, so that payloads that adjoin take one copy.
+ */
+struct msgq_payload {
+	u64 offset;			/* into the engine's allocation */
+	struct msgqueue_parcel parcel;
+};
+
+static inline size_t msgq_payload_size(u32 bytes)
+{
+	return sizeof(struct msgq_payload) + ALIGN(bytes, 8);
+}
 
 /* The account that a queue's allocations are charged to. */
 struct msgq_memory {
@@ -45,10 +58,6 @@ s32 msgq_env_caller(struct msgq_queue *q);
 /* The thread that runs the queue, as the caller numbers it. */
 s32 msgq_env_looper(struct msgq_queue *q);
 
-/* The bytes of a message from a port: a struct msgqueue_parcel and what follows it. */
-const struct msgqueue_parcel *msgq_env_parcel(const struct msgq_payload *payload);
-/* Whether a sender may be waiting for the quota that it takes up. */
-bool msgq_env_payload_blocks_sender(const struct msgq_payload *payload);
 void msgq_env_payload_free(struct msgq_queue *q, struct msgq_payload *payload);
 /* Must empty target->ports. */
 void msgq_env_target_gone(struct msgq_queue *q, struct msgq_target *target);

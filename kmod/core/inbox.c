@@ -35,16 +35,37 @@ void msgq_inbox_grant(struct msgq_inbox *inbox, u32 len, s64 limit)
 {
 	inbox->claimable = true;
 	inbox->window_len = len;
+	inbox->window_retired = 0;
 	WRITE_ONCE(inbox->area->window_len, len);
 	WRITE_ONCE(inbox->area->limit, limit);
 	atomic64_set(&inbox->area->claim, 0);
+}
+
+static void retire_claimed(struct msgq_queue *q, u64 claim)
+{
+	struct msgq_inbox *inbox = q->inbox;
+	u32 taken = min_t(u32, msgq_claim_count(claim, MSGQ_CLAIM_WINDOW), inbox->window_len);
+
+	if (taken <= inbox->window_retired)
+		return;
+	msgq_queue_retire(q, inbox->window + inbox->window_retired, taken - inbox->window_retired);
+	inbox->window_retired = taken;
+}
+
+bool msgq_inbox_keep_window(struct msgq_queue *q)
+{
+	if (!msgq_inbox_has_remote_window(q) ||
+	    msgq_top_count(atomic64_read_acquire(&q->inbox->area->top)))
+		return false;
+	retire_claimed(q, atomic64_read(&q->inbox->area->claim));
+	return true;
 }
 
 /* Returns the final claim. */
 static u64 revoke_grant(struct msgq_queue *q)
 {
 	struct msgq_inbox *inbox = q->inbox;
-	u32 taken, i;
+	u32 taken;
 	u64 claim;
 
 	if (!inbox->claimable)
@@ -52,9 +73,8 @@ static u64 revoke_grant(struct msgq_queue *q)
 	inbox->claimable = false;
 	claim = atomic64_xchg(&inbox->area->claim, MSGQ_CLAIM_REVOKED);
 
-	taken = min_t(u32, msgq_claim_count(claim, MSGQ_CLAIM_WINDOW), inbox->window_len);
-	for (i = 0; i < taken; i++)
-		msgq_queue_retire(q, inbox->window[i]);
+	retire_claimed(q, claim);
+	taken = inbox->window_retired;
 	/* Under frequent commands, most of a long window would be filled in vain. */
 	if (taken < inbox->window_len || taken == inbox->window_goal)
 		inbox->window_goal = min_t(u32, 2 * taken + MIN_WINDOW, MSGQ_WINDOW);
@@ -83,7 +103,7 @@ static u32 follow_chain(struct msgq_inbox *inbox, u32 slot, u32 count)
  * A record is stamped before it is pushed, so stamps can be out of order. Raising
  * one to that of an earlier record still gives a time within its own send.
  */
-static bool check_record(struct msgq_queue *q, struct msgqueue_msg *msg)
+static __always_inline bool check_record(struct msgq_queue *q, struct msgqueue_msg *msg)
 {
 	if (msg->when < q->now)
 		msg->when = q->now;

@@ -24,7 +24,9 @@ struct msgq_inbox {
 	u16 chain[MSGQ_SLOTS];
 
 	bool claimable;
+	bool window_is_remote;		/* has messages from ports, and no pass after it */
 	u32 window_len;
+	u32 window_retired;
 	u32 window_goal;
 	struct msgq_node *window[MSGQ_WINDOW];
 };
@@ -35,12 +37,23 @@ void msgq_inbox_attach(struct msgq_queue *q, struct msgq_inbox *inbox, struct ms
 void msgq_inbox_forget_replaced(struct msgq_inbox *inbox);
 /* Revokes the looper's grant, moves what was pushed to the queue, and sets @mode. */
 void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode);
+/*
+ * Instead, for a command that only appends: what is due now goes behind the whole
+ * window, so the grant can stand if it has no pass and there is nothing to absorb.
+ * If so, this retires what has been claimed so far and returns true.
+ */
+bool msgq_inbox_keep_window(struct msgq_queue *q);
 /* Grants the slots that the queue can back. False if the inbox must be closed. */
 bool msgq_inbox_restock(struct msgq_queue *q);
 /* From CLOSED. @deadline matters for MSGQ_ASLEEP. */
 void msgq_inbox_reopen(struct msgq_queue *q, enum msgq_mode mode, s64 deadline);
 /* Lets the looper claim the first @len nodes of window[], and then pass up to @limit. */
 void msgq_inbox_grant(struct msgq_inbox *inbox, u32 len, s64 limit);
+
+static inline bool msgq_inbox_has_remote_window(const struct msgq_queue *q)
+{
+	return q->inbox && q->inbox->claimable && q->inbox->window_is_remote;
+}
 
 static inline bool msgq_inbox_is_open(const struct msgq_queue *q)
 {

@@ -39,10 +39,14 @@ void msgq_lane_update(struct msgq_lane *lane, struct msgq_memory *memory, struct
 {
 	if (node->heap_pos && !follows_timers(lane, node)) {
 		msgq_heap_update(&lane->heap, node);
-	} else {
-		msgq_lane_del(lane, node);
-		msgq_lane_add(lane, memory, node, now);
+		return;
 	}
+	msgq_lane_del(lane, node);
+	/* A timeout that is pushed back by its usual delay. */
+	if (likely(node->msg.when > now && follows_timers(lane, node)))
+		msgq_list_append(&node->order, &lane->timers);
+	else
+		msgq_lane_add(lane, memory, node, now);
 }
 
 void msgq_lane_gather_due(struct msgq_lane *lane, s64 now)

@@ -27,8 +27,8 @@ void msgq_lane_gather_due(struct msgq_lane *lane, s64 now);
 struct msgq_node *msgq_lane_any_timer(const struct msgq_lane *lane);
 
 /* Cannot fail. */
-static inline void msgq_lane_add(struct msgq_lane *lane, struct msgq_memory *memory,
-				 struct msgq_node *node, s64 now)
+static __always_inline void msgq_lane_add(struct msgq_lane *lane, struct msgq_memory *memory,
+					  struct msgq_node *node, s64 now)
 {
 	const struct msgq_node *last = msgq_node_last(&lane->due);
 
@@ -59,8 +59,8 @@ static inline struct msgq_node *msgq_lane_first_timer(const struct msgq_lane *la
  * link of the due node that the previous step returned. A timer that comes next
  * and is due joins the due list, so that it can be the next @pos.
  */
-static inline struct msgq_node *msgq_lane_after(struct msgq_lane *lane, struct msgq_list *pos,
-						s64 now)
+static __always_inline struct msgq_node *msgq_lane_after(struct msgq_lane *lane,
+							 struct msgq_list *pos, s64 now)
 {
 	struct msgq_node *timer = msgq_lane_first_timer(lane);
 	struct msgq_node *next = msgq_node_earlier(msgq_node_after(&lane->due, pos), timer);

@@ -10,59 +10,91 @@ struct answer {
 	s64 now;
 };
 
-/* What is left of the caller's buffer for parcels. */
-struct parcel_space {
-	u64 address;
-	u32 size;
+/* The caller's buffer for parcels, and a run of adjoining ones that is yet to be copied. */
+struct parcels {
+	u64 address;			/* of the run */
+	u32 space;			/* from there on */
+	u32 run_size;
+	const void *run;
+	const struct msgq_payload *next;	/* would extend the run */
 };
 
-/* Copies out the parcel of a message from a port, and returns its address in *@data. */
-static int deliver_parcel(struct msgq_queue *q, const struct msgq_node *node,
-			  struct parcel_space *space, __u64 *data)
+static int copy_run(struct msgq_queue *q, struct parcels *parcels)
 {
-	const struct msgqueue_parcel *parcel = msgq_env_parcel(node->payload);
-	u32 size = sizeof(*parcel) + parcel->size;
-	int err;
+	u32 size = parcels->run_size;
+	int err = size ? msgq_env_copy_out(q, parcels->address, parcels->run, size) : 0;
 
-	if (size > space->size)
+	size = min_t(u32, ALIGN(size, 8), parcels->space);
+	*parcels = (struct parcels){
+		.address = parcels->address + size,
+		.space = parcels->space - size,
+	};
+	return err;
+}
+
+/* Adds a parcel to the run, which is empty or adjoins it. Its address goes to *@data. */
+static int place_parcel(struct parcels *parcels, const struct msgq_payload *payload, __u64 *data)
+{
+	const struct msgqueue_parcel *parcel = &payload->parcel;
+	u32 offset = parcels->run ? (const char *)parcel - (const char *)parcels->run : 0;
+	u32 end = offset + sizeof(*parcel) + parcel->size;
+
+	if (end > parcels->space)
 		return -EMSGSIZE;
-	err = msgq_env_copy_out(q, space->address, parcel, size);
-	if (err)
-		return err;
-	*data = space->address;
-	size = min_t(u32, ALIGN(size, 8), space->size);
-	space->address += size;
-	space->size -= size;
+	*data = parcels->address + offset;
+	parcels->run = parcels->run ?: parcel;
+	parcels->run_size = end;
+	parcels->next = (const void *)((const char *)payload + msgq_payload_size(parcel->size));
 	return 0;
 }
 
-static void fill_window(struct msgq_queue *q, struct parcel_space *space)
+/* Returns how many of the window's @len messages have their parcels. */
+static u32 deliver_parcels(struct msgq_queue *q, struct parcels *parcels, u32 len)
+{
+	struct msgq_inbox *inbox = q->inbox;
+	u32 run_start = 0, i;
+
+	for (i = 0; i < len; i++) {
+		const struct msgq_node *node = inbox->window[i];
+
+		if (!msgq_node_has_payload(node))
+			continue;
+		if (node->payload != parcels->next) {
+			if (copy_run(q, parcels))
+				return run_start;
+			run_start = i;
+		}
+		if (place_parcel(parcels, node->payload, &inbox->area->window[i].data))
+			break;
+	}
+	return copy_run(q, parcels) ? run_start : i;
+}
+
+static void fill_window(struct msgq_queue *q, struct parcels *parcels)
 {
 	struct msgq_inbox *inbox = q->inbox;
 	struct msgq_cursor cursor;
 	struct msgq_node *node;
+	u16 flags = 0;
 	u32 len;
 
 	msgq_queue_trim(q, MSGQ_SPARE_WHEN_BUSY);
 	msgq_cursor_init(q, &cursor);
 	for (len = 0; (node = msgq_cursor_peek(q, &cursor)); len++) {
-		struct msgqueue_msg *msg = &inbox->area->window[len];
-
 		/* A periodic message's next time depends on when it starts. */
 		if (len == inbox->window_goal || node->msg.when > q->now ||
 		    (node->msg.flags & MSGQUEUE_MSG_PERIODIC))
 			break;
-		*msg = node->msg;
-		/* A claim returns no quota, so a sender would wait for the next command. */
-		if (msgq_node_has_payload(node) &&
-		    (msgq_env_payload_blocks_sender(node->payload) ||
-		     deliver_parcel(q, node, space, &msg->data)))
-			break;
+		flags |= node->msg.flags;
+		inbox->area->window[len] = node->msg;
 		inbox->window[len] = node;
 		msgq_cursor_step(q, &cursor, node);
 	}
-	/* All that is in the inbox is behind every barrier and all that is due. */
-	msgq_inbox_grant(inbox, len, msgq_queue_is_idle(q, node) ? msgq_due_time(node) : 0);
+	inbox->window_is_remote = flags & MSGQUEUE_MSG_REMOTE;
+	if (inbox->window_is_remote)
+		msgq_inbox_grant(inbox, deliver_parcels(q, parcels, len), 0);
+	else	/* All that is in the inbox is behind every barrier and all that is due. */
+		msgq_inbox_grant(inbox, len, msgq_queue_is_idle(q, node) ? msgq_due_time(node) : 0);
 }
 
 static int decide(struct msgq_queue *q, const struct msgq_node *candidate, bool idle_owed)
@@ -86,7 +118,7 @@ static void finish(struct msgq_queue *q, u64 ticket)
 
 int msgq_next(struct msgq_queue *q, const struct msgqueue_next *arg, u64 reply)
 {
-	struct parcel_space space = { arg->parcels, arg->parcels_size };
+	struct parcels parcels = { .address = arg->parcels, .space = arg->parcels_size };
 	bool idle_owed = q->idle_owed || (arg->flags & MSGQUEUE_NEXT_OWE_IDLE);
 	bool peek = arg->flags & MSGQUEUE_NEXT_PEEK;
 	struct msgq_node *node = msgq_queue_candidate(q);
@@ -100,7 +132,8 @@ int msgq_next(struct msgq_queue *q, const struct msgqueue_next *arg, u64 reply)
 	if (got == MSGQUEUE_GOT_MESSAGE) {
 		answer.msg = node->msg;
 		if (msgq_node_has_payload(node) && !peek)
-			err = deliver_parcel(q, node, &space, &answer.msg.data);
+			err = place_parcel(&parcels, node->payload, &answer.msg.data) ?:
+			      copy_run(q, &parcels);
 	} else {
 		answer.msg.when = msgq_due_time(node);
 	}
@@ -122,9 +155,9 @@ int msgq_next(struct msgq_queue *q, const struct msgqueue_next *arg, u64 reply)
 		q->last_msg = answer.msg;
 		q->idle_owed = true;
 		q->waiting = !(arg->flags & MSGQUEUE_NEXT_STAY_AWAKE);
-		msgq_queue_retire(q, node);
+		msgq_queue_retire(q, &node, 1);
 		if (q->inbox && !q->waiting && !msgq_env_tracing())
-			fill_window(q, &space);
+			fill_window(q, &parcels);
 		return got;
 	case MSGQUEUE_GOT_IDLE:
 		q->idle_owed = false;

@@ -2,26 +2,9 @@
 #include "queue.h"
 #include "victims.h"
 
-static struct msgq_lane *lane_of(struct msgq_queue *q, const struct msgq_node *node)
-{
-	return &q->lanes[node->msg.flags & MSGQUEUE_MSG_ASYNC];
-}
-
-static struct msgq_index *index_of(const struct msgq_queue *q, const struct msgqueue_msg *msg)
-{
-	return &msgq_target_find(q, msg->target)->index;
-}
-
 static bool is_barrier(const struct msgq_node *node)
 {
 	return node->msg.flags & MSGQUEUE_MSG_BARRIER;
-}
-
-/* Front-of-queue messages run newest first, and all others oldest first. */
-static void number(struct msgq_queue *q, struct msgq_node *node)
-{
-	q->last_seq++;
-	node->seq = node->msg.when ? q->last_seq : -q->last_seq;
 }
 
 void msgq_queue_init(struct msgq_queue *q, const struct msgqueue_setup *setup, s64 clock)
@@ -46,6 +29,7 @@ void msgq_queue_destroy(struct msgq_queue *q)
 	struct msgq_drop drop = {};
 	u32 id;
 
+	q->inbox = NULL;
 	msgq_queue_drop_all(q, &drop);
 	for (id = 0; id < q->target_slots; id++) {
 		if (q->targets[id])
@@ -59,24 +43,16 @@ void msgq_queue_destroy(struct msgq_queue *q)
 	msgq_pool_trim(&q->pool, &q->memory, 0);
 }
 
-void msgq_queue_add(struct msgq_queue *q, struct msgq_node *node)
+void msgq_queue_add_barrier(struct msgq_queue *q, struct msgq_node *node)
 {
-	number(q, node);
-	msgq_index_add(index_of(q, &node->msg), node);
-	q->pending++;
-	if (unlikely(is_barrier(node))) {
-		node->heap_pos = 0;
-		msgq_list_append(&node->order, &q->barriers);
-		q->nr_barriers++;
-		trace_msgqueue_barrier(q->id, &node->msg, true, q->pending);
-	} else {
-		msgq_lane_add(lane_of(q, node), &q->memory, node, q->now);
-		q->count.enqueued++;
-		trace_msgqueue_enqueue(q->id, &node->msg, node->seq, q->pending);
-	}
+	msgq_queue_link(q, node);
+	node->heap_pos = 0;
+	msgq_list_append(&node->order, &q->barriers);
+	q->nr_barriers++;
+	trace_msgqueue_barrier(q->id, &node->msg, true, q->pending);
 }
 
-static void shrink_index(struct msgq_queue *q, struct msgq_index *index)
+static __always_inline void shrink_index(struct msgq_queue *q, struct msgq_index *index)
 {
 	if (unlikely(msgq_index_is_sparse(index)))
 		msgq_index_shrink(index, &q->memory, &q->secret);
@@ -86,14 +62,14 @@ static __always_inline void unlink_message(struct msgq_queue *q, struct msgq_ind
 					   struct msgq_node *node)
 {
 	msgq_index_del(index, node);
-	msgq_lane_del(lane_of(q, node), node);
+	msgq_lane_del(msgq_lane_of(q, node), node);
 	q->pending--;
 	if (unlikely(msgq_node_has_payload(node)))
 		msgq_env_payload_free(q, node->payload);
 }
 
-static void count_drop(struct msgq_queue *q, const struct msgq_node *node, struct msgq_drop *drop,
-		       u32 pending)
+static __always_inline void count_drop(struct msgq_queue *q, const struct msgq_node *node,
+				       struct msgq_drop *drop, u32 pending)
 {
 	q->count.dropped++;
 	drop->messages++;
@@ -123,7 +99,7 @@ static void drop_one(struct msgq_queue *q, struct msgq_index *index, struct msgq
 
 void msgq_queue_drop(struct msgq_queue *q, struct msgq_node *node, struct msgq_drop *drop)
 {
-	struct msgq_index *index = index_of(q, &node->msg);
+	struct msgq_index *index = msgq_index_of(q, &node->msg);
 
 	drop_one(q, index, node, drop);
 	shrink_index(q, index);
@@ -174,21 +150,29 @@ void msgq_queue_drop_all(struct msgq_queue *q, struct msgq_drop *drop)
 	drop_list(q, &q->barriers, drop);
 }
 
-void msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg,
-			   struct msgq_search *search)
+static __always_inline void search_equal(struct msgq_queue *q, const struct msgqueue_msg *msg,
+					 struct msgq_search *search)
 {
 	search->by = MSGQUEUE_BY_WHAT | MSGQUEUE_BY_CALLBACK | MSGQUEUE_BY_TOKEN;
 	search->what = msg->what;
 	search->callback = msg->callback;
 	search->token = msg->token;
-	msgq_index_search(index_of(q, msg), &q->memory, &q->secret, search);
+	msgq_index_search(msgq_index_of(q, msg), &q->memory, &q->secret, search);
+}
+
+struct msgq_node *msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg)
+{
+	struct msgq_search search;
+
+	search_equal(q, msg, &search);
+	return msgq_search_next(&search);
 }
 
 /* Gives a pending message a new place in time. Its keys, and so its index, stay. */
-static void move(struct msgq_queue *q, struct msgq_node *node)
+static __always_inline void move(struct msgq_queue *q, struct msgq_node *node)
 {
-	number(q, node);
-	msgq_lane_update(lane_of(q, node), &q->memory, node, q->now);
+	msgq_queue_number(q, node);
+	msgq_lane_update(msgq_lane_of(q, node), &q->memory, node, q->now);
 	trace_msgqueue_enqueue(q->id, &node->msg, node->seq, q->pending);
 }
 
@@ -201,11 +185,11 @@ static bool can_overwrite(const struct msgq_node *victim, const struct msgqueue_
 struct msgq_node *msgq_queue_replace(struct msgq_queue *q, const struct msgqueue_msg *msg,
 				     struct msgq_drop *drop)
 {
-	struct msgq_index *index = index_of(q, msg);
+	struct msgq_index *index = msgq_index_of(q, msg);
 	struct msgq_node *node = NULL, *victim;
 	struct msgq_search search;
 
-	msgq_queue_find_equal(q, msg, &search);
+	search_equal(q, msg, &search);
 	while ((victim = msgq_search_next(&search))) {
 		if (!node && can_overwrite(victim, msg))
 			node = victim;
@@ -241,9 +225,11 @@ void msgq_queue_prefetch(const struct msgq_queue *q, const struct msgqueue_msg *
 	struct msgq_chain **bucket;
 	struct msgq_node *node;
 
-	bucket = target ? msgq_index_bucket(&target->index, &q->secret, READ_ONCE(msg->what),
-					    READ_ONCE(msg->callback), READ_ONCE(msg->token)) : NULL;
-	if (step == MSGQ_PREFETCH_BUCKET || !bucket || !*bucket) {
+	if (!target || !target->index.capacity)
+		return;
+	bucket = msgq_bucket(&target->index, &q->secret, MSGQ_KEY_FULL, READ_ONCE(msg->what),
+			     READ_ONCE(msg->callback), READ_ONCE(msg->token));
+	if (step == MSGQ_PREFETCH_BUCKET || !*bucket) {
 		prefetch(bucket);
 		return;
 	}
@@ -276,9 +262,9 @@ static void repeat(struct msgq_queue *q, struct msgq_node *node)
 	move(q, node);
 }
 
-void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *node)
+static __always_inline void retire(struct msgq_queue *q, struct msgq_node *node)
 {
-	struct msgq_index *index = index_of(q, &node->msg);
+	struct msgq_index *index = msgq_index_of(q, &node->msg);
 
 	q->count.dispatched++;
 	if (unlikely(node->msg.flags & MSGQUEUE_MSG_PERIODIC)) {
@@ -289,6 +275,12 @@ void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *node)
 	trace_msgqueue_dispatch(q->id, &node->msg, node->seq, q->pending);
 	msgq_pool_put(&q->pool, node);
 	shrink_index(q, index);
+}
+
+void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *const *nodes, u32 count)
+{
+	while (count--)
+		retire(q, *nodes++);
 }
 
 struct msgq_node *msgq_queue_candidate(struct msgq_queue *q)

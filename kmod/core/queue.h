@@ -8,9 +8,9 @@
 #ifndef MSGQ_CORE_QUEUE_H
 #define MSGQ_CORE_QUEUE_H
 
-#include "index.h"
 #include "lane.h"
 #include "pool.h"
+#include "search.h"
 
 /* Keeps every count within an int, and every table within what kvmalloc() takes. */
 #define MSGQ_MAX_PENDING_LIMIT	BIT(25)
@@ -110,11 +110,9 @@ void msgq_queue_destroy(struct msgq_queue *q);
 int msgq_target_add(struct msgq_queue *q, u32 id, const char name[MSGQUEUE_NAME_SIZE]);
 void msgq_target_del(struct msgq_queue *q, u32 id, struct msgq_drop *drop);
 
-/* Links a node whose msg is final, due time included. */
-void msgq_queue_add(struct msgq_queue *q, struct msgq_node *node);
-/* Starts a search for the messages that @msg would replace. */
-void msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg,
-			   struct msgq_search *search);
+void msgq_queue_add_barrier(struct msgq_queue *q, struct msgq_node *node);
+/* One of the messages that @msg would replace, or NULL. */
+struct msgq_node *msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg);
 /* Drops the equals of @msg and adds it. May take one node, which must be reserved. */
 struct msgq_node *msgq_queue_replace(struct msgq_queue *q, const struct msgqueue_msg *msg,
 				     struct msgq_drop *drop);
@@ -126,8 +124,8 @@ void msgq_queue_drop_matches(struct msgq_queue *q, struct msgq_target *target,
 			     struct msgq_search *search, struct msgq_drop *drop);
 void msgq_queue_drop_future(struct msgq_queue *q, struct msgq_drop *drop);
 void msgq_queue_drop_all(struct msgq_queue *q, struct msgq_drop *drop);
-/* The looper has taken this message. */
-void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *node);
+/* The looper has taken these messages. */
+void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *const *nodes, u32 count);
 
 /* Gives back all but about @spare spare nodes. Moves nodes, so no window may be granted. */
 void msgq_queue_trim(struct msgq_queue *q, u32 spare);
@@ -160,6 +158,40 @@ static inline struct msgq_target *msgq_target_find(const struct msgq_queue *q, u
 	return id < q->target_slots ? q->targets[array_index_nospec(id, q->target_slots)] : NULL;
 }
 
+static inline struct msgq_lane *msgq_lane_of(struct msgq_queue *q, const struct msgq_node *node)
+{
+	return &q->lanes[node->msg.flags & MSGQUEUE_MSG_ASYNC];
+}
+
+static inline struct msgq_index *msgq_index_of(const struct msgq_queue *q,
+					       const struct msgqueue_msg *msg)
+{
+	return &msgq_target_find(q, msg->target)->index;
+}
+
+/* Front-of-queue messages run newest first, and all others oldest first. */
+static inline void msgq_queue_number(struct msgq_queue *q, struct msgq_node *node)
+{
+	q->last_seq++;
+	node->seq = node->msg.when ? q->last_seq : -q->last_seq;
+}
+
+static __always_inline void msgq_queue_link(struct msgq_queue *q, struct msgq_node *node)
+{
+	msgq_queue_number(q, node);
+	msgq_index_add(msgq_index_of(q, &node->msg), node);
+	q->pending++;
+}
+
+/* Adds a message whose msg is final, due time included. */
+static __always_inline void msgq_queue_add(struct msgq_queue *q, struct msgq_node *node)
+{
+	msgq_queue_link(q, node);
+	msgq_lane_add(msgq_lane_of(q, node), &q->memory, node, q->now);
+	q->count.enqueued++;
+	trace_msgqueue_enqueue(q->id, &node->msg, node->seq, q->pending);
+}
+
 static inline u32 msgq_queue_room(const struct msgq_queue *q)
 {
 	u32 used = q->pending + q->unreaped + q->reserved;
@@ -189,8 +221,8 @@ static inline struct msgq_node *msgq_cursor_peek(const struct msgq_queue *q,
 }
 
 /* @node is what msgq_cursor_peek() gave, and is due. */
-static inline void msgq_cursor_step(struct msgq_queue *q, struct msgq_cursor *cursor,
-				    struct msgq_node *node)
+static __always_inline void msgq_cursor_step(struct msgq_queue *q, struct msgq_cursor *cursor,
+					     struct msgq_node *node)
 {
 	unsigned int lane = node->msg.flags & MSGQUEUE_MSG_ASYNC;
 

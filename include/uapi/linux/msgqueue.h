@@ -12,6 +12,7 @@
  * MSGQUEUE_IOC_SETUP once, adds targets, and then any of its threads may
  * enqueue while one takes messages with MSGQUEUE_IOC_NEXT. poll() reports
  * POLLIN while NEXT has a message, an idle pass or the end of the queue to give.
+ * While the queue is being traced, it also does from each message to the next NEXT.
  *
  * Each command is atomic, and one that fails changes nothing. Times are
  * nanoseconds on CLOCK_MONOTONIC in the opener's time namespace, or on the
@@ -27,7 +28,7 @@
 /**
  * DOC: Errors
  *
- * Any command can fail with:
+ * A command that fails returns -1 and sets errno, as ioctl(2) does. Any can fail with:
  *
  * - EPERM: the caller is not in the address space that opened the queue. Only
  *   MSGQUEUE_IOC_DUMP is exempt.
@@ -521,7 +522,8 @@ struct msgqueue_journal {
  * Returns a close-on-exec descriptor that any process may hold. It takes
  * write(2), MSGQUEUE_IOC_PORT_SEND and poll(), which reports POLLOUT while a
  * message of the largest size would fit, and POLLHUP once the target is gone or
- * the queue has quit.
+ * the queue has quit. A message gives its quota back as it is handed out. With the
+ * mapped area, a sender that sleeps or polls may learn of it two clock ticks later.
  */
 struct msgqueue_port {
 	__u64 token;
