@@ -98,8 +98,11 @@ long long cgroup_read(const struct cgroup *cgroup, const char *file, const char 
 long long cgroup_residue(const struct cgroup *cgroup);
 int cgroup_destroy(const struct cgroup *cgroup);
 
-/* Small allocations are charged by the page, and each CPU can keep the rest of one. */
-#define CGROUP_SLACK (sysconf(_SC_NPROCESSORS_ONLN) * getpagesize())
+/*
+ * Small allocations are charged by the page. Each CPU can keep the rest of one, and
+ * can have left as much again with the cgroup when it last drained its stock.
+ */
+#define CGROUP_SLACK (2 * sysconf(_SC_NPROCESSORS_ONLN) * getpagesize())
 
 #define ASSERT_NOTHING_LEFT(cgroup)                                             \
 	do {                                                                    \

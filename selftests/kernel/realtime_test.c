@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 
 #include "guest_fixture.h"
 
@@ -51,6 +52,8 @@ FIXTURE_SETUP(inversion)
 {
 	SKIP_UNLESS_ROOT_WITH_MODULE();
 	ASSERT_EQ(0, guest_use_one_cpu());
+	/* As any real-time program must: the locks of a page fault inherit no priority. */
+	ASSERT_EQ(0, mlockall(MCL_CURRENT | MCL_FUTURE));
 }
 
 FIXTURE_TEARDOWN(inversion)
