@@ -34,7 +34,8 @@ static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
 
 /* The second result went to io_uring_cmd_done32(). */
 #ifdef MSGQ_HAVE_IO_URING_CMD_DONE32
-#define io_uring_cmd_done(request, result, extra, flags) io_uring_cmd_done(request, result, flags)
+#define io_uring_cmd_done(request, result, extra, flags) \
+	((void)(extra), io_uring_cmd_done(request, result, flags))
 #endif
 
 /* io_uring_sqe_cmd() does the same, but has changed its arguments. */

@@ -59,7 +59,7 @@ static u32 deliver_parcels(struct msgq_queue *q, struct parcels *parcels, u32 le
 
 		if (!msgq_node_has_payload(node))
 			continue;
-		if (node->payload != parcels->next) {
+		if (!parcels->run || node->payload != parcels->next) {
 			if (copy_run(q, parcels))
 				return run_start;
 			run_start = i;
