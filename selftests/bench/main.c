@@ -25,7 +25,9 @@ static const char usage[] =
 	"  -g DIR     check the memory figures against this cgroup, which bench is alone in\n"
 	"  -l         list the rows and contenders\n";
 
-struct options options = { .rounds = 5 };
+static char *const everything[] = { NULL };
+
+struct options options = { .rows = everything, .peers = everything, .rounds = 5 };
 
 static const struct {
 	const char *name;
@@ -158,7 +160,8 @@ static void parse_options(int argc, char **argv)
 		}
 	}
 	options.peers = peers;
-	options.rows = argv + optind;
+	if (optind < argc)
+		options.rows = &argv[optind];
 	for (char *const *word = options.rows; *word; word++)
 		verify(is_row(*word), "no row '%s'; -l lists them", *word);
 }
