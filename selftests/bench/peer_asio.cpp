@@ -11,6 +11,7 @@
 #include <asio/posix/basic_stream_descriptor.hpp>
 #include <asio/post.hpp>
 #include <chrono>
+#include <optional>
 
 #include "peer.h"
 
@@ -23,7 +24,8 @@ struct asio_job {
 	executor loop;
 	msgq_fn *callback;
 	void *data;
-	timer timeout;
+	/* Made at first use: once a timer exists, the loop polls between posts to itself. */
+	std::optional<timer> timeout;
 };
 
 static void *create(const loop_hints *)
@@ -43,7 +45,7 @@ static void *new_job(void *loop, msgq_fn *callback, void *data)
 {
 	const executor target = static_cast<asio::io_context *>(loop)->get_executor();
 
-	return new asio_job{ target, callback, data, timer(target) };
+	return new asio_job{ target, callback, data, std::nullopt };
 }
 
 static void post(void *opaque)
@@ -57,8 +59,10 @@ static void schedule(void *opaque, int64_t delay)
 {
 	auto *job = static_cast<asio_job *>(opaque);
 
-	job->timeout.expires_after(std::chrono::nanoseconds(delay));
-	job->timeout.async_wait([job](const asio::error_code &cancelled) {
+	if (!job->timeout)
+		job->timeout.emplace(job->loop);
+	job->timeout->expires_after(std::chrono::nanoseconds(delay));
+	job->timeout->async_wait([job](const asio::error_code &cancelled) {
 		if (!cancelled)
 			job->callback(job->data);
 	});
