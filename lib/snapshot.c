@@ -19,6 +19,19 @@ static int by_id(const void *id, const void *target)
 	return COMPARE(*(const __u32 *)id, ((const struct msgqueue_target *)target)->id);
 }
 
+/* A backlog comes out in order, and qsort() would take longer than the dump. */
+static void sort(struct msgqueue_entry *entries, size_t count)
+{
+	size_t i;
+
+	for (i = 1; i < count; i++) {
+		if (by_queue_order(&entries[i - 1], &entries[i]) > 0) {
+			qsort(entries, count, sizeof(*entries), by_queue_order);
+			return;
+		}
+	}
+}
+
 void msgq_snapshot_free(struct msgq_snapshot *snapshot)
 {
 	free(snapshot->entries);
@@ -57,7 +70,7 @@ int msgq_snapshot_take(struct msgq_snapshot *snapshot,
 	} while (arg.status.pending > arg.max_entries || arg.status.targets > arg.max_targets);
 
 	snapshot->status = arg.status;
-	qsort(snapshot->entries, arg.status.pending, sizeof(*snapshot->entries), by_queue_order);
+	sort(snapshot->entries, arg.status.pending);
 	return 0;
 }
 

@@ -47,50 +47,64 @@ void msgq_status(struct msgq_queue *q, struct msgqueue_status *status)
 	memcpy(status->name, q->name, sizeof(status->name));
 }
 
-static int append(struct msgq_queue *q, u64 *to, const void *item, size_t size)
-{
-	int err = msgq_env_copy_out(q, *to, item, size);
+/* The queue is locked for the whole dump, and a copy to the caller costs more than an entry. */
+struct writer {
+	struct msgq_queue *q;
+	u64 to;
+	int err;
+	u32 count;
+	struct msgqueue_entry entries[8];
+};
 
-	*to += size;
+static void flush(struct writer *writer)
+{
+	size_t size = writer->count * sizeof(writer->entries[0]);
+
+	if (size)
+		writer->err = msgq_env_copy_out(writer->q, writer->to, writer->entries, size);
+	writer->to += size;
+	writer->count = 0;
 	cond_resched();
-	return err;
 }
 
-static int dump_node(struct msgq_queue *q, u64 *to, const struct msgq_node *node)
+static void dump_node(struct writer *writer, const struct msgq_node *node)
 {
-	const struct msgqueue_entry entry = {
-		.msg = node->msg,
-		.seq = node->seq,
-		.period = node->msg.flags & MSGQUEUE_MSG_PERIODIC ? node->period : 0,
-	};
+	struct msgqueue_entry *entry = &writer->entries[writer->count];
 
-	return append(q, to, &entry, sizeof(entry));
+	entry->msg = node->msg;
+	entry->seq = node->seq;
+	entry->period = node->msg.flags & MSGQUEUE_MSG_PERIODIC ? node->period : 0;
+	if (++writer->count == ARRAY_SIZE(writer->entries))
+		flush(writer);
 }
 
-static int dump_list(struct msgq_queue *q, u64 *to, const struct msgq_list *list)
+static void dump_list(struct writer *writer, const struct msgq_list *list)
 {
 	struct msgq_list *pos;
-	int err = 0;
 
-	for (pos = list->next; pos != list && !err; pos = pos->next)
-		err = dump_node(q, to, msgq_node_at(pos));
-	return err;
+	for (pos = list->next; pos != list && !writer->err; pos = pos->next)
+		dump_node(writer, msgq_node_at(pos));
 }
 
-static int dump_lane(struct msgq_queue *q, u64 *to, const struct msgq_lane *lane)
+static void dump_lane(struct writer *writer, const struct msgq_lane *lane)
 {
-	int err = dump_list(q, to, &lane->due) ?: dump_list(q, to, &lane->timers);
 	u32 i;
 
-	for (i = 0; i < lane->heap.count && !err; i++)
-		err = dump_node(q, to, lane->heap.items[i].node);
-	return err;
+	dump_list(writer, &lane->due);
+	dump_list(writer, &lane->timers);
+	for (i = 0; i < lane->heap.count && !writer->err; i++)
+		dump_node(writer, lane->heap.items[i].node);
 }
 
-static int dump_entries(struct msgq_queue *q, u64 to)
+static noinline int dump_entries(struct msgq_queue *q, u64 to)
 {
-	return dump_list(q, &to, &q->barriers) ?: dump_lane(q, &to, &q->lanes[0]) ?:
-	       dump_lane(q, &to, &q->lanes[1]);
+	struct writer writer = { .q = q, .to = to };
+
+	dump_list(&writer, &q->barriers);
+	dump_lane(&writer, &q->lanes[0]);
+	dump_lane(&writer, &q->lanes[1]);
+	flush(&writer);
+	return writer.err;
 }
 
 static int dump_targets(struct msgq_queue *q, u64 to)
@@ -102,7 +116,9 @@ static int dump_targets(struct msgq_queue *q, u64 to)
 		if (!q->targets[target.id])
 			continue;
 		memcpy(target.name, q->targets[target.id]->name, sizeof(target.name));
-		err = append(q, &to, &target, sizeof(target));
+		err = msgq_env_copy_out(q, to, &target, sizeof(target));
+		to += sizeof(target);
+		cond_resched();
 	}
 	return err;
 }
@@ -115,7 +131,7 @@ int msgq_dump(struct msgq_queue *q, const struct msgqueue_dump *arg, u64 reply)
 	if (arg->reserved)
 		return -EINVAL;
 	msgq_status(q, &status);
-	if (status.pending <= arg->max_entries)
+	if (status.pending && status.pending <= arg->max_entries)
 		err = dump_entries(q, arg->entries);
 	if (!err && status.targets && status.targets <= arg->max_targets)
 		err = dump_targets(q, arg->targets);
