@@ -89,12 +89,14 @@ enum msgq_engine {
  * @size: sizeof(struct msgq_looper_opts).
  * @name: For diagnostics. Its first 15 bytes also name a started thread.
  * @flags: MSGQ_LOOPER_MAIN makes it the process's one main looper, which cannot
- *	be quit. With MSGQ_LOOPER_MANUAL_CLOCK, time starts at 1 s and moves only
- *	in msgq_looper_advance(). MSGQ_LOOPER_DIRECT makes every send and fetch a
- *	command to the engine. MSGQ_LOOPER_NO_SPIN forbids the few microseconds of
- *	spinning with which a busy looper avoids a sleep.
+ *	be quit; a looper on the main thread does not need it. With
+ *	MSGQ_LOOPER_MANUAL_CLOCK, time starts at 1 s and moves only in
+ *	msgq_looper_advance(). MSGQ_LOOPER_DIRECT makes every send and fetch a
+ *	command to the engine. MSGQ_LOOPER_NO_SPIN forbids the spinning, for about
+ *	the cost of a sleep and a wake, with which a busy looper avoids them.
  * @engine: An &enum msgq_engine.
- * @max_pending: The exact cap on pending messages and barriers; by default 1,048,576.
+ * @max_pending: The exact cap on pending messages and barriers, those of all its
+ *	handlers together and timers included; by default 1,048,576.
  * @reserved: Zero.
  * @attr: Stack, scheduling policy and affinity of a started thread. It must be
  *	joinable. This and the fields below are for msgq_looper_start() only.
@@ -120,7 +122,8 @@ struct msgq_looper_opts {
  * @opts: Options, or NULL.
  * @out: Receives the looper, to be closed with msgq_looper_destroy().
  *
- * A failed call leaves nothing behind.
+ * Nothing runs until the thread calls msgq_looper_loop() or
+ * msgq_looper_poll_once(). A failed call leaves nothing behind.
  *
  * Return: 0; -EEXIST if the thread has a looper, or if a main looper is asked
  * for and the process has one; -EINVAL if a thread option is set; -ERANGE if
@@ -222,7 +225,8 @@ int msgq_looper_loop(struct msgq_looper *looper);
 /**
  * msgq_looper_poll_once() - wait for work and run a bounded share of it
  * @looper: The calling thread's looper.
- * @timeout: How long to wait if nothing is ready.
+ * @timeout: How many nanoseconds to wait if nothing is ready, or MSGQ_FOREVER.
+ *	Unlike in poll(2), a negative one means 0.
  *
  * Looper thread. One call runs at most 128 messages, and starts none after 5 ms.
  *
@@ -258,7 +262,7 @@ int msgq_looper_wake(struct msgq_looper *looper);
 /**
  * msgq_looper_advance() - move a manual clock and run what falls due
  * @looper: The calling thread's looper.
- * @by: How far.
+ * @by: How far, in nanoseconds.
  *
  * Looper thread. Runs, each at its own time, every message due up to and
  * including now + @by, those sent meanwhile too, with idle passes as a loop
@@ -285,7 +289,7 @@ int msgq_looper_quit(struct msgq_looper *looper);
  * @looper: The looper.
  *
  * Like msgq_looper_quit(), but drops only messages that are not yet due. Those
- * that a barrier still holds when the rest have run are released then.
+ * that a barrier still holds when the rest have run are dropped then.
  *
  * Return: 0; -EPERM for the main looper.
  */
@@ -449,7 +453,7 @@ int msgq_current_info(struct msgq_info *info, size_t size);
  * struct msgq_handler_opts - how to make a handler
  * @size: sizeof(struct msgq_handler_opts).
  * @name: For diagnostics.
- * @flags: MSGQ_ASYNC marks all that the handler sends.
+ * @flags: MSGQ_ASYNC marks every message that is sent to the handler.
  * @reserved: Zero.
  * @context: Passed to the three functions.
  * @intercept: Sees each message without a callback first; true means handled.
@@ -488,10 +492,10 @@ MSGQ_MUST_CHECK int msgq_handler_create(struct msgq_looper *looper,
  * msgq_handler_destroy() - close a handler
  * @handler: The handler; NULL does nothing.
  *
- * The creator's one closing call: drops the handler's messages, barriers, idle
- * callbacks, watches and observers, waits as msgq_handler_wait() does, and drops
- * the creator's reference. The handler's own callback may call it. Holders of
- * another reference get -ESHUTDOWN from then on.
+ * The creator's one closing call: drops the handler's messages, barriers, watches,
+ * observers and idle, flush and room callbacks, waits as msgq_handler_wait() does,
+ * and drops the creator's reference. The handler's own callback may call it.
+ * Holders of another reference get -ESHUTDOWN from then on.
  *
  * Return: 0, after which the context may be freed; -EDEADLK if the handler is
  * closed but a callback is still running, because it waits for the caller.
@@ -501,7 +505,7 @@ int msgq_handler_destroy(struct msgq_handler *handler);
 /**
  * msgq_handler_wait() - wait for a handler's callbacks that are running now
  * @handler: The handler.
- * @timeout: How long at most.
+ * @timeout: How many nanoseconds at most, or MSGQ_FOREVER.
  *
  * Waits for callbacks and releases on other threads, not for pending messages.
  * A removal or a replacing send that is under way may count as a release, and
@@ -565,7 +569,8 @@ int msgq_send(struct msgq_handler *handler, const struct msgq_msg *msg);
  * msgq_send_delayed() - queue a message to run after a delay
  * @handler: The target.
  * @msg: The message, which is copied.
- * @delay: It never runs earlier. With MSGQ_FOREVER it never runs.
+ * @delay: In nanoseconds, as from MSGQ_MS(). It never runs earlier, and with
+ *	MSGQ_FOREVER it never runs.
  *
  * Return: As msgq_send().
  */
@@ -595,14 +600,14 @@ int msgq_send_at_front(struct msgq_handler *handler, const struct msgq_msg *msg)
  * msgq_send_periodic() - queue a message that repeats without drift
  * @handler: The target.
  * @msg: The message, which is copied.
- * @delay: Until the first run.
- * @period: Positive, or else -EINVAL.
+ * @delay: Nanoseconds until the first run.
+ * @period: In nanoseconds; positive, or else -EINVAL.
  *
  * Every due time is the first plus a whole number of periods. As each run starts,
  * the message moves to the next such time that is in the future, so missed periods
  * are skipped. It stays pending, also while it runs, until it is dropped like any
- * other. Its release runs once: inside the call that drops it or, if it is running
- * then, on the looper's thread after that run.
+ * other, as by msgq_remove(). Its release runs once: inside the call that drops it
+ * or, if it is running then, on the looper's thread after that run.
  *
  * Return: As msgq_send().
  */
@@ -624,7 +629,7 @@ int msgq_post(struct msgq_handler *handler, msgq_fn *callback, void *data);
  * @handler: The handler that it belongs to.
  * @callback: The function.
  * @data: Its argument.
- * @delay: It never runs earlier.
+ * @delay: In nanoseconds, as from MSGQ_MS(). It never runs earlier.
  *
  * Return: As msgq_send().
  */
@@ -648,8 +653,8 @@ int msgq_execute_or_send(struct msgq_handler *handler, const struct msgq_msg *ms
  * @handler: The handler that it belongs to.
  * @callback: The function.
  * @data: Its argument.
- * @timeout: How long to wait for it to start; positive, or else -EINVAL. A timeout
- *	withdraws the task. Once started, it is waited for.
+ * @timeout: How many nanoseconds to wait for it to start, or MSGQ_FOREVER; positive,
+ *	or else -EINVAL. A timeout withdraws the task. Once started, it is waited for.
  *
  * On the looper's own thread it runs at once, as in msgq_execute_or_send().
  *
@@ -662,7 +667,7 @@ int msgq_run_sync(struct msgq_handler *handler, msgq_fn *callback, void *data, i
 /**
  * msgq_wait_room() - wait until a full queue has room
  * @handler: A handler of the queue.
- * @timeout: How long at most.
+ * @timeout: How many nanoseconds at most, or MSGQ_FOREVER.
  *
  * The room is not reserved: another sender may take it first.
  *
@@ -673,12 +678,15 @@ int msgq_wait_room(struct msgq_handler *handler, int64_t timeout);
 
 /**
  * msgq_notify_room() - ask to be told when a full queue has room
- * @handler: A handler of the queue. Destroying it cancels the request.
+ * @handler: A handler of the full queue. Only destroying it cancels the request.
  * @callback: Runs once, when there is room or the looper has quit, on the thread
  *	that brought that about; inside this call if it is so already.
  * @data: Its argument.
  *
- * For senders that cannot block in msgq_wait_room(), such as other loopers.
+ * For senders that cannot block in msgq_wait_room(), such as other loopers. The
+ * callback usually runs on the full queue's thread, so have it send a message to
+ * the sender's own handler, which must outlive the request or be held with
+ * msgq_handler_ref(). Each request makes one call, and the room is not reserved.
  *
  * Return: 0; -ESHUTDOWN; -ENOMEM.
  */
@@ -780,9 +788,9 @@ int msgq_idle_remove(struct msgq_handler *handler, msgq_idle_fn *callback, void 
  * @callback: The function.
  * @data: Its argument.
  *
- * For submitting in one batch what callbacks have gathered. It runs after any
- * callback and before the looper sleeps or returns to its host, barrier or not,
- * and on a busy looper at least every 128 messages or 5 ms.
+ * For submitting in one batch what callbacks have gathered. It runs between the
+ * last of them and the looper's sleep or return to its host, barrier or not, and on
+ * a busy looper at least every 128 messages or 5 ms.
  *
  * Return: 0; -ESHUTDOWN; -ENOMEM.
  */
@@ -908,8 +916,8 @@ enum msgq_slow {
  * @end: Runs after each one whose beginning the observer was there for.
  * @slow: Runs after @end when a threshold is crossed, delivery first.
  * @reserved: NULL.
- * @slow_dispatch: The threshold on a callback's duration; 0 is off.
- * @slow_delivery: The threshold on a message's lateness; 0 is off.
+ * @slow_dispatch: The threshold on a callback's duration, in nanoseconds; 0 is off.
+ * @slow_delivery: The threshold on a message's lateness, likewise.
  */
 struct msgq_observer_opts {
 	size_t size;
@@ -923,12 +931,13 @@ struct msgq_observer_opts {
 };
 
 /**
- * msgq_observer_add() - observe every callback of a looper
+ * msgq_observer_add() - observe a looper's message, idle and fd callbacks
  * @handler: The handler that the observer belongs to. It sees all of the looper's.
  * @opts: What to call.
  *
- * Observers run on the looper's thread, in order of registration. Inline runs are
- * not reported.
+ * Observers run on the looper's thread, in order of registration. They do not see
+ * flush callbacks, or what msgq_execute_or_send() and msgq_run_sync() run at once.
+ * A slow callback is reported when it ends; msgqctl(1) finds one that never does.
  *
  * Return: A positive id for msgq_observer_remove(); -ESHUTDOWN; -ENOMEM.
  */

@@ -9,29 +9,6 @@
 #define GOOD_BATCH 64
 #define RELAX_PER_LOOK 3
 
-static bool find_records(struct msgq_grant *grant, const struct msgq_area *area)
-{
-	u64 top = atomic64_read_acquire(&area->top);
-	u32 count = msgq_top_count(top) - grant->scanned;
-	u32 slot = msgq_top_slot(top), i;
-
-	/* Too many means that a command has emptied the inbox since the last scan. */
-	if (unlikely(!grant->limit || count > MSGQ_SLOTS || grant->scanned > MSGQ_PASS_MAX)) {
-		grant->valid = false;
-		return false;
-	}
-	msgq_chain_prefetch(area, slot, count);
-	for (i = 0; i < count; i++) {
-		grant->found[i] = slot;
-		if (i + 1 < count)
-			slot = msgq_slot_prev(&area->slots[slot]);
-	}
-	grant->scanned += count;
-	grant->nr_found = count;
-	grant->last_found = count;
-	return count;
-}
-
 void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area)
 {
 	if (grant->free_bits)
@@ -41,8 +18,7 @@ void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area)
 
 bool msgq_fetch_scan(struct msgq_looper *looper, struct msgqueue_msg *record)
 {
-	msgq_self.has_sent = false;
-	return looper->grant.valid && find_records(&looper->grant, looper->backend.area) &&
+	return looper->grant.valid && msgq_find_records(&looper->grant, looper->backend.area) &&
 	       msgq_fetch_claim(looper, record);
 }
 

@@ -57,6 +57,32 @@ static __always_inline void msgq_retire_slot(struct msgq_grant *grant, struct ms
 	grant->free_bits |= BIT_ULL(slot % 64);
 }
 
+static __always_inline bool msgq_find_records(struct msgq_grant *grant,
+					      const struct msgq_area *area)
+{
+	u64 top = atomic64_read_acquire(&area->top);
+	u32 count = msgq_top_count(top) - grant->scanned;
+	u32 slot = msgq_top_slot(top), i;
+
+	/* Too many means that a command has emptied the inbox since the last scan. */
+	if (unlikely(!grant->limit || count > MSGQ_SLOTS || grant->scanned > MSGQ_PASS_MAX)) {
+		grant->valid = false;
+		return false;
+	}
+	msgq_chain_prefetch(area, slot, count);
+	for (i = 0; i < count; i++) {
+		grant->found[i] = slot;
+		if (i + 1 < count)
+			slot = msgq_slot_prev(&area->slots[slot]);
+	}
+	grant->scanned += count;
+	grant->nr_found = count;
+	grant->last_found = count;
+	if (count)
+		msgq_self.has_sent = false;
+	return count;
+}
+
 /* Until the claim succeeds, anything read here may be garbage. */
 static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
 						  struct msgq_area *area,
@@ -67,7 +93,8 @@ static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
 	u32 slot;
 
 	for (;;) {
-		if (!grant->nr_found)
+		/* Otherwise msgq_fetch_spin() decides when to look. */
+		if (!grant->nr_found && !(msgq_self.has_sent && msgq_find_records(grant, area)))
 			return false;
 		slot = grant->found[--grant->nr_found];
 		msgq_slot_read(record, &area->slots[slot]);

@@ -29,7 +29,7 @@ struct msgq_thread {
 	struct msgq_looper *looper;
 	struct msgq_frame *frame;
 	s32 source;
-	/* Since its looper last looked in the inbox. An answer may then be on its way. */
+	/* Since its looper last found records in the inbox. An answer may then be on its way. */
 	bool has_sent;
 };
 

@@ -50,10 +50,10 @@ void msgq_heap_free(struct msgq_heap *heap, struct msgq_memory *memory)
 	msgq_env_free(memory, heap->items, heap->capacity * sizeof(*heap->items));
 }
 
-/* A quarter to spare keeps a pending message within its memory budget. */
+/* An eighth to spare keeps a pending message within its memory budget. */
 static bool resize(struct msgq_heap *heap, struct msgq_memory *memory)
 {
-	u32 capacity = heap->count + heap->count / 4 + MIN_CAPACITY;
+	u32 capacity = heap->count + heap->count / 8 + MIN_CAPACITY;
 	struct msgq_heap_item *items = msgq_env_alloc_table(memory, capacity * sizeof(*items));
 
 	if (!items)

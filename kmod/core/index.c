@@ -29,11 +29,11 @@ void msgq_index_free(struct msgq_index *index, struct msgq_memory *memory)
 	msgq_env_free(memory, index->buckets, table_size(index->capacity));
 }
 
-/* Half as much again to spare keeps a pending message within its memory budget. */
+/* A third to spare keeps a pending message within its memory budget. */
 static void resize(struct msgq_index *index, struct msgq_memory *memory,
 		   const struct msgq_hash_secret *secret, u32 count)
 {
-	u32 capacity = count + count / 2 + 2 * MSGQ_SCAN_LIMIT;
+	u32 capacity = count + count / 3 + 2 * MSGQ_SCAN_LIMIT;
 	struct msgq_chain **buckets = msgq_env_alloc_table(memory, table_size(capacity));
 	struct msgq_index old = *index;
 	u32 i;
