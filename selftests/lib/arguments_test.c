@@ -81,7 +81,6 @@ TEST_F(manual, null_handler)
 	EXPECT_QUEUE_UNCHANGED();
 }
 
-/* IDL-10, SYNC-1 */
 TEST_F(manual, null_message_function_or_output)
 {
 	load_queue(self->handler);
@@ -115,7 +114,6 @@ TEST_F(manual, bad_message_flags)
 	EXPECT_QUEUE_UNCHANGED();
 }
 
-/* ORD-9, SYNC-1 */
 TEST_F(manual, bad_times)
 {
 	const struct msgq_msg msg = { .what = 1, .flags = MSGQ_REPLACE };

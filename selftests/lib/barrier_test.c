@@ -2,7 +2,6 @@
 /* Sync barriers and asynchronous messages. */
 #include "fixtures.h"
 
-/* ASY-1 */
 TEST_F(manual, async_is_not_a_priority)
 {
 	send_now(self->handler, 1);
@@ -11,7 +10,6 @@ TEST_F(manual, async_is_not_a_priority)
 	EXPECT_STREQ("1 2 3", run_for(self->looper, 0));
 }
 
-/* ASY-2 */
 TEST_F(manual, async_handler_marks_all_that_it_sends)
 {
 	const struct msgq_handler_opts opts = MSGQ_HANDLER_OPTS(.flags = MSGQ_ASYNC,
@@ -29,7 +27,6 @@ TEST_F(manual, async_handler_marks_all_that_it_sends)
 	msgq_handler_destroy(async);
 }
 
-/* ASY-3, BAR-4 */
 TEST_F(manual, async_messages_pass_every_barrier_in_order_when_due)
 {
 	post_barrier(self->handler);
@@ -44,7 +41,6 @@ TEST_F(manual, async_messages_pass_every_barrier_in_order_when_due)
 	EXPECT_EQ(MSGQ_FOREVER, msgq_looper_next_due(self->looper));
 }
 
-/* BAR-1, BAR-2 */
 TEST_F(manual, barrier_goes_behind_what_is_due_and_never_expires)
 {
 	int64_t token;
@@ -58,7 +54,6 @@ TEST_F(manual, barrier_goes_behind_what_is_due_and_never_expires)
 	EXPECT_STREQ("3", run_for(self->looper, 0));
 }
 
-/* BAR-3 */
 TEST_F(manual, barrier_holds_by_time_not_by_call_order)
 {
 	send_after(self->handler, 8, 1);
@@ -68,7 +63,6 @@ TEST_F(manual, barrier_holds_by_time_not_by_call_order)
 	EXPECT_STREQ("1", run_for(self->looper, 10));
 }
 
-/* BAR-5 */
 TEST_F(manual, front_message_passes_a_barrier_that_then_holds_again)
 {
 	post_barrier(self->handler);
@@ -78,7 +72,6 @@ TEST_F(manual, front_message_passes_a_barrier_that_then_holds_again)
 	EXPECT_STREQ("1", run_for(self->looper, 10));
 }
 
-/* BAR-6 */
 TEST_F(manual, barriers_are_independent)
 {
 	int64_t tokens[3];
@@ -95,7 +88,6 @@ TEST_F(manual, barriers_are_independent)
 	EXPECT_STREQ("2", run_for(self->looper, 0));
 }
 
-/* BAR-7 */
 TEST_F(manual, held_messages_keep_their_times_and_can_be_removed)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -111,7 +103,6 @@ TEST_F(manual, held_messages_keep_their_times_and_can_be_removed)
 	EXPECT_STREQ("1 3", run_for(self->looper, 0));
 }
 
-/* BAR-8 */
 TEST_F(manual, tokens_are_never_reused)
 {
 	int64_t tokens[50];
@@ -125,7 +116,6 @@ TEST_F(manual, tokens_are_never_reused)
 	}
 }
 
-/* BAR-9 */
 TEST_F(manual, unknown_or_spent_token_is_refused)
 {
 	const int64_t spent = post_barrier(self->handler);
@@ -140,7 +130,6 @@ TEST_F(manual, unknown_or_spent_token_is_refused)
 	EXPECT_STREQ("", run_for(self->looper, 0));
 }
 
-/* BAR-10 */
 TEST_F(manual, barrier_holds_every_handler_but_belongs_to_one)
 {
 	struct msgq_handler *owner = create_handler(self->looper, NULL);
@@ -153,7 +142,6 @@ TEST_F(manual, barrier_holds_every_handler_but_belongs_to_one)
 	EXPECT_STREQ("1", run_for(self->looper, 0));
 }
 
-/* BAR-10 */
 TEST_F(manual, barrier_is_not_a_message)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -172,7 +160,6 @@ static void lift_barrier(void *token, const struct msgq_msg *msg)
 	note("frame");
 }
 
-/* BAR-4, ORD-11 */
 TEST_F(manual, held_messages_regain_their_place_when_a_frame_lifts_the_barrier)
 {
 	int64_t token = post_barrier(self->handler);
@@ -187,7 +174,6 @@ TEST_F(manual, held_messages_regain_their_place_when_a_frame_lifts_the_barrier)
 	msgq_handler_destroy(frames);
 }
 
-/* BAR-1, BAR-4 */
 TEST_F(started, barrier_splits_a_burst_exactly)
 {
 	atomic_int ran = 0;

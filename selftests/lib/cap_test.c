@@ -34,7 +34,6 @@ static int fill(struct msgq_handler *handler, int64_t delay)
 	return accepted;
 }
 
-/* ORD-13 */
 TEST_F(capped, cap_is_exact_again_after_dispatch_and_removal)
 {
 	for (int delay = 0; delay < 2; delay++) {
@@ -48,7 +47,6 @@ TEST_F(capped, cap_is_exact_again_after_dispatch_and_removal)
 	}
 }
 
-/* ORD-13 */
 TEST_F(capped, full_queue_refuses_every_send_and_drops_nothing)
 {
 	const struct msgq_msg msg = { .what = -1, .data = "refused", .release = note_release };

@@ -8,7 +8,6 @@ static bool intercept_odd(void *context, const struct msgq_msg *msg)
 	return msg->what % 2;
 }
 
-/* DSP-1 */
 TEST_F(manual, callback_outranks_interceptor_which_outranks_function)
 {
 	const struct msgq_handler_opts opts =
@@ -22,7 +21,6 @@ TEST_F(manual, callback_outranks_interceptor_which_outranks_function)
 	msgq_handler_destroy(handler);
 }
 
-/* DSP-1 */
 TEST_F(manual, handler_without_functions_only_releases)
 {
 	struct msgq_handler *handler;
@@ -71,7 +69,6 @@ static void loop_again(void *looper)
 	note(")");
 }
 
-/* DSP-5 */
 TEST_F(prepared, nested_loops_share_the_queue_and_one_quit_ends_all)
 {
 	for (int what = 1; what <= 2; what++) {
@@ -94,7 +91,6 @@ static void drain_inside(void *context, const struct msgq_msg *msg)
 	note("%d/%d/%d", msg->what, info.source, msgq_work_source());
 }
 
-/* DSP-5, DSP-8 */
 TEST_F(manual, outer_message_survives_a_nested_loop)
 {
 	const struct msgq_handler_opts opts = MSGQ_HANDLER_OPTS(.context = self->looper,
@@ -119,7 +115,6 @@ static void note_source(void *data UNUSED)
 	note("%d", msgq_work_source());
 }
 
-/* DSP-8 */
 TEST_F(bare, work_source_is_per_thread)
 {
 	EXPECT_EQ(MSGQ_NO_SOURCE, msgq_set_work_source(0));
@@ -134,7 +129,6 @@ static void change_source(void *data UNUSED)
 	msgq_set_work_source(99);
 }
 
-/* DSP-8 */
 TEST_F(manual, work_source_is_stamped_at_send_and_restored_after_dispatch)
 {
 	ASSERT_EQ(0, msgq_post(self->handler, note_source, NULL));
@@ -154,7 +148,6 @@ static void forward(void *handler)
 	CHECK_EQ(0, msgq_post(handler, note_source, NULL));
 }
 
-/* DSP-8 */
 TEST_F(started, work_source_follows_a_chain_of_sends)
 {
 	struct msgq_looper *second = start_looper(NULL);

@@ -36,7 +36,6 @@ static struct msgq_handler *create_named(struct msgq_looper *looper, const char 
 	return create_handler(looper, &opts);
 }
 
-/* OBS-6 */
 TEST_F(manual, dump_lists_entries_in_queue_order_and_changes_nothing)
 {
 	struct msgq_handler *painter = create_named(self->looper, "painter");
@@ -60,7 +59,6 @@ TEST_F(manual, dump_lists_entries_in_queue_order_and_changes_nothing)
 	msgq_handler_destroy(painter);
 }
 
-/* OBS-6 */
 TEST_F(manual, handler_dump_filters_the_lines_but_not_the_total)
 {
 	struct msgq_handler *painter = create_named(self->looper, "painter");
@@ -75,7 +73,6 @@ TEST_F(manual, handler_dump_filters_the_lines_but_not_the_total)
 	msgq_handler_destroy(painter);
 }
 
-/* OBS-6 */
 TEST_F(started, dump_from_another_thread_shows_the_state)
 {
 	await_asleep(self->looper);
@@ -149,7 +146,6 @@ static void provoke(void)
 	msgq_handler_destroy(handler);
 }
 
-/* QUIT-3, DSP-5 */
 TEST_F(bare, library_prints_nothing_unasked)
 {
 	const int capture = memfd_create("output", 0);

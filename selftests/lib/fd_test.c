@@ -39,7 +39,6 @@ static void watch_once(struct msgq_handler *handler, int fd, char *text)
 	CHECK_EQ(0, msgq_fd_add(handler, fd, MSGQ_FD_INPUT, note_fd_once, text));
 }
 
-/* FD-1 */
 TEST_F(prepared, readiness_is_level_triggered)
 {
 	struct probe probe = { .next = MSGQ_FD_INPUT };
@@ -54,7 +53,6 @@ TEST_F(prepared, readiness_is_level_triggered)
 	close(fd);
 }
 
-/* FD-1, FD-5 */
 TEST_F(prepared, hangup_is_reported_unasked_until_the_watch_ends)
 {
 	struct probe probe = { .next = MSGQ_FD_INPUT };
@@ -70,7 +68,6 @@ TEST_F(prepared, hangup_is_reported_unasked_until_the_watch_ends)
 	close(ends[0]);
 }
 
-/* FD-1 */
 TEST_F(prepared, error_alone_is_a_valid_mask)
 {
 	struct probe probe = {};
@@ -84,7 +81,6 @@ TEST_F(prepared, error_alone_is_a_valid_mask)
 	close(ends[1]);
 }
 
-/* FD-2 */
 TEST_F(prepared, adding_replaces_the_watch_whichever_handler_had_it)
 {
 	struct msgq_handler *other = create_handler(self->looper, NULL);
@@ -98,7 +94,6 @@ TEST_F(prepared, adding_replaces_the_watch_whichever_handler_had_it)
 	close(fd);
 }
 
-/* FD-2, FD-3, FD-10 */
 TEST_F(prepared, removal_ends_the_watch_and_leaves_the_fd_open)
 {
 	const int fd = ready_fd();
@@ -113,7 +108,6 @@ TEST_F(prepared, removal_ends_the_watch_and_leaves_the_fd_open)
 	EXPECT_EQ(0, close(fd));
 }
 
-/* FD-3 */
 TEST_F(prepared, unwatchable_fd_is_refused)
 {
 	const int file = open("/proc/self/exe", O_RDONLY);
@@ -128,7 +122,6 @@ TEST_F(prepared, unwatchable_fd_is_refused)
 	EXPECT_STREQ("", drain(self->looper));
 }
 
-/* FD-3 */
 TEST_F(prepared, refused_add_keeps_the_old_watch)
 {
 	const int fd = ready_fd();
@@ -140,7 +133,6 @@ TEST_F(prepared, refused_add_keeps_the_old_watch)
 	close(fd);
 }
 
-/* FD-4, FD-5 */
 TEST_F(prepared, result_is_the_next_mask_and_limits_the_events)
 {
 	struct probe probe = { .next = MSGQ_FD_OUTPUT };
@@ -169,7 +161,6 @@ static unsigned int remove_self(int fd, unsigned int events UNUSED, void *handle
 	return BOTH;
 }
 
-/* FD-6 */
 TEST_F(prepared, change_made_during_the_callback_outranks_its_result)
 {
 	const int fd = ready_fd();
@@ -214,7 +205,6 @@ static const char *run_rivals(struct msgq_handler *handler, unsigned int other_e
 	return log;
 }
 
-/* FD-4, FD-7 */
 TEST_F(prepared, watch_changed_earlier_in_the_batch_is_not_called)
 {
 	EXPECT_STREQ("first", run_rivals(self->handler, 0));
@@ -228,7 +218,6 @@ static unsigned int block_on_fd(int fd UNUSED, unsigned int events, void *gate)
 	return events;
 }
 
-/* FD-7, FD-10 */
 TEST_F(started, other_thread_adds_to_a_sleeper_and_removes_without_waiting)
 {
 	const int fd = ready_fd();
@@ -244,7 +233,6 @@ TEST_F(started, other_thread_adds_to_a_sleeper_and_removes_without_waiting)
 	close(fd);
 }
 
-/* FD-10 */
 TEST_F(started, first_watch_reaches_a_sleeper_whose_host_fd_was_asked_for)
 {
 	const int fd = ready_fd();
@@ -264,7 +252,6 @@ static unsigned int close_own_fd(int fd, unsigned int events UNUSED, void *data 
 	return 0;
 }
 
-/* FD-8 */
 TEST_F(prepared, callback_may_close_its_fd_and_the_number_be_watched_again)
 {
 	const int fd = ready_fd(), other = ready_fd();
@@ -278,7 +265,6 @@ TEST_F(prepared, callback_may_close_its_fd_and_the_number_be_watched_again)
 	close(fd);
 }
 
-/* FD-8 */
 TEST_F(prepared, closed_fd_can_still_be_removed)
 {
 	const int fd = ready_fd();
@@ -300,7 +286,6 @@ static unsigned int note_count(int fd UNUSED, unsigned int events UNUSED, void *
 	return 0;
 }
 
-/* FD-9 */
 TEST_F(prepared, ready_fd_waits_for_at_most_128_messages)
 {
 	int fd = eventfd(0, 0);
@@ -321,7 +306,6 @@ static void make_ready_slowly(void *fd)
 	sleep_for(MSGQ_MS(6));
 }
 
-/* FD-9 */
 TEST_F(prepared, ready_fd_waits_for_at_most_5_ms)
 {
 	int fd = eventfd(0, 0);
@@ -333,7 +317,6 @@ TEST_F(prepared, ready_fd_waits_for_at_most_5_ms)
 	close(fd);
 }
 
-/* FD-9 */
 TEST_F(prepared, fd_that_stays_ready_does_not_starve_messages)
 {
 	struct probe probe = { .next = MSGQ_FD_INPUT };
@@ -366,7 +349,6 @@ TEST_F(prepared, many_ready_fds_are_all_served)
 	}
 }
 
-/* BAR-11, WAKE-1 */
 TEST_F(started, fd_wakes_a_looper_behind_a_barrier)
 {
 	int fd = eventfd(0, 0);

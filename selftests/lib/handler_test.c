@@ -11,7 +11,6 @@ static struct msgq_handler *create_with_release(struct msgq_looper *looper)
 	return create_handler(looper, &opts);
 }
 
-/* DSP-2, DSP-3 */
 TEST_F(manual, handler_knows_its_looper_and_context)
 {
 	const struct msgq_handler_opts opts = MSGQ_HANDLER_OPTS(.context = self);

@@ -8,7 +8,6 @@ static bool idle_once(void *text)
 	return false;
 }
 
-/* IDL-1, IDL-2 */
 TEST_F(manual, queue_is_idle_unless_its_head_is_due)
 {
 	EXPECT_EQ(1, msgq_looper_is_idle(self->looper));
@@ -22,14 +21,12 @@ TEST_F(manual, queue_is_idle_unless_its_head_is_due)
 	EXPECT_EQ(0, msgq_looper_is_idle(self->looper));
 }
 
-/* IDL-1 */
 TEST_F(started, queue_is_idle_while_its_last_message_runs)
 {
 	stall_looper(self->handler, &self->gate);
 	EXPECT_EQ(1, msgq_looper_is_idle(self->looper));
 }
 
-/* IDL-2, IDL-5 */
 TEST_F(manual, barrier_puts_off_the_pass)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -41,7 +38,6 @@ TEST_F(manual, barrier_puts_off_the_pass)
 	EXPECT_STREQ("idle", run_for(self->looper, 0));
 }
 
-/* IDL-5 */
 TEST_F(started, removing_a_barrier_wakes_the_looper_for_its_pass)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -53,7 +49,6 @@ TEST_F(started, removing_a_barrier_wakes_the_looper_for_its_pass)
 	EXPECT_STREQ("idle", await_log(1));
 }
 
-/* IDL-3 */
 TEST_F(manual, one_pass_at_the_start_and_one_after_each_run_of_messages)
 {
 	add_idle(self->handler, "idle");
@@ -65,7 +60,6 @@ TEST_F(manual, one_pass_at_the_start_and_one_after_each_run_of_messages)
 	EXPECT_STREQ("1 2 idle 3 idle", run_for(self->looper, 10));
 }
 
-/* IDL-3 */
 TEST_F(prepared, timeouts_wakes_and_fds_earn_no_pass)
 {
 	const int fd = ready_fd();
@@ -79,7 +73,6 @@ TEST_F(prepared, timeouts_wakes_and_fds_earn_no_pass)
 	close(fd);
 }
 
-/* IDL-4 */
 TEST_F(started, callback_added_to_an_idle_looper_waits_for_a_message)
 {
 	await_asleep(self->looper);
@@ -90,7 +83,6 @@ TEST_F(started, callback_added_to_an_idle_looper_waits_for_a_message)
 	EXPECT_STREQ("1 idle", await_log(2));
 }
 
-/* IDL-4 */
 TEST_F(manual, pass_is_used_up_with_no_callback_registered)
 {
 	send_now(self->handler, 1);
@@ -99,7 +91,6 @@ TEST_F(manual, pass_is_used_up_with_no_callback_registered)
 	EXPECT_STREQ("", run_for(self->looper, 10));
 }
 
-/* IDL-6, IDL-8 */
 TEST_F(manual, callbacks_run_in_order_until_they_return_false)
 {
 	struct msgq_handler *other = create_handler(self->looper, NULL);
@@ -123,7 +114,6 @@ static bool rearrange(void *handler)
 	return false;
 }
 
-/* IDL-7, IDL-9 */
 TEST_F(manual, pass_skips_removed_and_added_callbacks_and_then_runs_messages)
 {
 	ASSERT_EQ(0, msgq_idle_add(self->handler, rearrange, self->handler));
@@ -138,7 +128,6 @@ static bool quit_when_idle(void *looper)
 	return true;
 }
 
-/* IDL-7, IDL-9 */
 TEST_F(prepared, quit_does_not_cut_the_pass_short)
 {
 	ASSERT_EQ(0, msgq_idle_add(self->handler, quit_when_idle, self->looper));
@@ -160,7 +149,6 @@ TEST_F(manual, callback_may_remove_itself)
 	EXPECT_STREQ("1 5", run_for(self->looper, 1));
 }
 
-/* IDL-10 */
 TEST_F(manual, removal_takes_the_earliest_registration_only)
 {
 	struct msgq_handler *other = create_handler(self->looper, NULL);
@@ -184,7 +172,6 @@ static bool block_when_idle(void *gate)
 	return true;
 }
 
-/* IDL-6 */
 TEST_F(started, removal_does_not_wait_for_a_call_under_way)
 {
 	ASSERT_EQ(0, msgq_idle_add(self->handler, block_when_idle, &self->gate));

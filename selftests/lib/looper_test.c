@@ -7,7 +7,6 @@
 
 static const struct msgq_looper_opts main_opts = MSGQ_LOOPER_OPTS(.flags = MSGQ_LOOPER_MAIN);
 
-/* DSP-2 */
 TEST_F(prepared, thread_has_one_looper_until_it_is_destroyed)
 {
 	struct msgq_looper *second;
@@ -24,7 +23,6 @@ TEST_F(prepared, thread_has_one_looper_until_it_is_destroyed)
 	EXPECT_EQ(-ESHUTDOWN, msgq_send(self->handler, MSG(.what = 1)));
 }
 
-/* DSP-3 */
 TEST_F(started, other_threads_cannot_drive_a_looper)
 {
 	struct msgq_handler *handler;
@@ -46,7 +44,6 @@ static void meddle_with_main(void *looper)
 	CHECK_EQ(0, msgq_looper_destroy(prepare_looper(NULL)));
 }
 
-/* DSP-4 */
 TEST_F(bare, process_has_one_main_looper_at_a_time)
 {
 	for (int round = 0; round < 2; round++) {
@@ -61,7 +58,6 @@ TEST_F(bare, process_has_one_main_looper_at_a_time)
 	}
 }
 
-/* QUIT-5 */
 TEST_F(bare, main_looper_cannot_be_quit)
 {
 	struct msgq_looper *looper = prepare_looper(&main_opts);
@@ -76,7 +72,6 @@ TEST_F(bare, main_looper_cannot_be_quit)
 	msgq_looper_destroy(looper);
 }
 
-/* DSP-4 */
 TEST_F(bare, prepare_without_descriptors_leaves_nothing)
 {
 	const int fds = count_fds(), first_free = ready_fd();

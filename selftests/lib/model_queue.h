@@ -210,9 +210,12 @@ static struct entry model_start_run(struct model *model)
 	const struct entry running = *candidate;
 
 	model_erase(model, candidate);
-	if (running.period && !model->quitting) {
+	if (running.period) {
 		struct entry again = running;
 
+		/* During a drain it stays pending too, but never falls due again. */
+		if (model->quitting)
+			again.when = MSGQ_FOREVER;
 		while (again.when <= model->now)
 			again.when += again.period;
 		model->repeating = model_insert(model, &again);

@@ -39,7 +39,6 @@ static int64_t trace(struct msgq_handler *handler, char *name)
 	return OBSERVE(handler, .context = name, .begin = note_begin, .end = note_end);
 }
 
-/* OBS-1, OBS-2, OBS-3 */
 TEST_F(manual, observers_surround_every_handlers_dispatch_before_the_release)
 {
 	struct msgq_handler *other = create_handler(self->looper, NULL);
@@ -51,7 +50,6 @@ TEST_F(manual, observers_surround_every_handlers_dispatch_before_the_release)
 	msgq_handler_destroy(other);
 }
 
-/* OBS-3 */
 TEST_F(manual, inline_runs_and_drops_are_not_reported)
 {
 	trace(self->handler, "a");
@@ -92,7 +90,6 @@ static const char *run_lasting(struct msgq_handler *handler, int64_t lateness, i
 	return drain(looper);
 }
 
-/* OBS-1 */
 TEST_F(manual, event_describes_a_message)
 {
 	OBSERVE(self->handler, .begin = keep_begin, .end = keep_end);
@@ -113,7 +110,6 @@ TEST_F(manual, event_describes_a_message)
 	EXPECT_TRUE(ended.function == (void (*)(void))note_what);
 }
 
-/* OBS-3 */
 TEST_F(manual, event_describes_an_idle_or_fd_callback)
 {
 	const int fd = ready_fd();
@@ -137,7 +133,6 @@ TEST_F(manual, event_describes_an_idle_or_fd_callback)
 	close(fd);
 }
 
-/* OBS-2, OBS-3 */
 TEST_F(started, observer_added_during_a_callback_starts_with_the_next)
 {
 	trace(self->handler, "a");
@@ -177,7 +172,6 @@ TEST_F(manual, nested_dispatches_are_reported_nested)
 	EXPECT_STREQ("a( a( 1 )a )a", drain(self->looper));
 }
 
-/* OBS-4, OBS-5 */
 TEST_F(manual, slow_dispatch_is_reported_from_the_threshold_every_time)
 {
 	OBSERVE(self->handler, .slow = note_slow, .slow_dispatch = 100);
@@ -186,7 +180,6 @@ TEST_F(manual, slow_dispatch_is_reported_from_the_threshold_every_time)
 	EXPECT_STREQ("slow", run_lasting(self->handler, 0, 100));
 }
 
-/* OBS-4, OBS-5 */
 TEST_F(manual, slow_delivery_is_reported_once_per_backlog)
 {
 	OBSERVE(self->handler, .slow = note_slow, .slow_delivery = MSGQ_MS(50));
@@ -199,7 +192,6 @@ TEST_F(manual, slow_delivery_is_reported_once_per_backlog)
 	EXPECT_STREQ("late", run_lasting(self->handler, MSGQ_MS(50), 0));
 }
 
-/* OBS-4 */
 TEST_F(manual, front_messages_and_idle_callbacks_are_never_late)
 {
 	OBSERVE(self->handler, .slow = note_slow, .slow_delivery = 1);
@@ -208,7 +200,6 @@ TEST_F(manual, front_messages_and_idle_callbacks_are_never_late)
 	EXPECT_STREQ("1 idle", run_for(self->looper, 0));
 }
 
-/* OBS-3, OBS-4 */
 TEST_F(manual, reports_follow_the_end_and_use_each_observers_thresholds)
 {
 	OBSERVE(self->handler, .slow = note_slow);
@@ -224,7 +215,6 @@ static bool idle_slowly(void *data UNUSED)
 	return false;
 }
 
-/* OBS-4 */
 TEST_F(prepared, idle_callback_can_be_slow_on_the_real_clock)
 {
 	OBSERVE(self->handler, .slow = note_slow, .slow_dispatch = MSGQ_MS(2));

@@ -5,7 +5,6 @@
 /* Several times what the inbox and the window hold. */
 #define BURST 3000
 
-/* ORD-1 */
 TEST_F(prepared, clock_is_monotonic_nanoseconds)
 {
 	const int64_t before = real_now();
@@ -15,7 +14,6 @@ TEST_F(prepared, clock_is_monotonic_nanoseconds)
 	EXPECT_LE(now, real_now());
 }
 
-/* ORD-2, ORD-5 */
 TEST_F(manual, message_runs_at_its_nanosecond)
 {
 	run_for(self->looper, 7);
@@ -25,7 +23,6 @@ TEST_F(manual, message_runs_at_its_nanosecond)
 	EXPECT_STREQ("1", run_for(self->looper, 1));
 }
 
-/* ORD-2 */
 TEST_F(prepared, delay_counts_from_the_send)
 {
 	const int64_t before = real_now();
@@ -35,7 +32,6 @@ TEST_F(prepared, delay_counts_from_the_send)
 	EXPECT_GE(real_now() + HOUR, msgq_looper_next_due(self->looper));
 }
 
-/* ORD-3 */
 TEST_F(manual, negative_delay_counts_as_zero)
 {
 	send_now(self->handler, 1);
@@ -46,7 +42,6 @@ TEST_F(manual, negative_delay_counts_as_zero)
 	EXPECT_STREQ("1 2 3 4 5", run_for(self->looper, 0));
 }
 
-/* ORD-4 */
 TEST_F(manual, messages_run_by_due_time)
 {
 	send_after(self->handler, 4, 40);
@@ -57,7 +52,6 @@ TEST_F(manual, messages_run_by_due_time)
 	EXPECT_STREQ("0 1 2 3 4", run_for(self->looper, 40));
 }
 
-/* ORD-4 */
 TEST_F(manual, ties_keep_send_order_across_handlers_and_kinds)
 {
 	struct msgq_handler *other = create_handler(self->looper, NULL);
@@ -85,7 +79,6 @@ static struct msgq_handler *create_sequence_checker(struct msgq_looper *looper, 
 	return create_handler(looper, &opts);
 }
 
-/* ORD-4 */
 TEST_F(manual, scattered_timers_are_sorted)
 {
 	atomic_int next = 0;
@@ -99,7 +92,6 @@ TEST_F(manual, scattered_timers_are_sorted)
 	msgq_handler_destroy(handler);
 }
 
-/* ORD-4, ORD-12 */
 TEST_F(started, burst_from_another_thread_keeps_its_order)
 {
 	atomic_int next = 0;
@@ -116,7 +108,6 @@ TEST_F(started, burst_from_another_thread_keeps_its_order)
 	msgq_handler_destroy(handler);
 }
 
-/* ORD-6 */
 TEST_F(prepared, past_time_overtakes_due_messages)
 {
 	const int64_t past = real_now() - 1;
@@ -130,7 +121,6 @@ TEST_F(prepared, past_time_overtakes_due_messages)
 	EXPECT_STREQ("1 2 3", take_log());
 }
 
-/* ORD-7, ORD-8 */
 TEST_F(manual, front_messages_run_first_and_newest_first)
 {
 	ASSERT_EQ(0, msgq_send_at(self->handler, MSG(.what = 4), 1));
@@ -141,7 +131,6 @@ TEST_F(manual, front_messages_run_first_and_newest_first)
 	EXPECT_STREQ("1 2 3 4", run_for(self->looper, 0));
 }
 
-/* ORD-10 */
 TEST_F(manual, huge_delays_saturate_and_never_run)
 {
 	send_after(self->handler, 1, MSGQ_FOREVER);
@@ -160,7 +149,6 @@ static void send_to_both_ends(void *handler)
 	note("sent");
 }
 
-/* ORD-11 */
 TEST_F(manual, next_message_is_chosen_after_each_dispatch)
 {
 	ASSERT_EQ(0, msgq_post(self->handler, send_to_both_ends, self->handler));
@@ -169,7 +157,6 @@ TEST_F(manual, next_message_is_chosen_after_each_dispatch)
 	EXPECT_STREQ("sent 1 2 3 4", run_for(self->looper, 0));
 }
 
-/* ORD-11 */
 TEST_F(started, front_message_waits_only_for_the_running_one)
 {
 	stall_looper(self->handler, &self->gate);
@@ -180,7 +167,6 @@ TEST_F(started, front_message_waits_only_for_the_running_one)
 	EXPECT_STREQ("1 2", await_log(2));
 }
 
-/* ORD-4 */
 TEST_F(started, timer_that_fell_due_precedes_a_later_send)
 {
 	stall_looper(self->handler, &self->gate);
@@ -191,7 +177,6 @@ TEST_F(started, timer_that_fell_due_precedes_a_later_send)
 	EXPECT_STREQ("1 2", await_log(2));
 }
 
-/* ORD-12 */
 TEST_F(prepared, sends_before_the_loop_are_kept)
 {
 	send_now(self->handler, 1);

@@ -2,7 +2,6 @@
 /* Quitting. */
 #include "fixtures.h"
 
-/* QUIT-1, QUIT-11 */
 TEST_F(manual, quit_releases_everything_inside_the_call)
 {
 	send_owned(self->handler, "m", 0);
@@ -18,7 +17,6 @@ TEST_F(manual, quit_releases_everything_inside_the_call)
 	EXPECT_STREQ("", run_for(self->looper, HOUR));
 }
 
-/* QUIT-1 */
 TEST_F(started, quit_does_not_wait_for_the_running_message)
 {
 	stall_looper(self->handler, &self->gate);
@@ -30,7 +28,6 @@ TEST_F(started, quit_does_not_wait_for_the_running_message)
 	EXPECT_STREQ("~next", take_log());
 }
 
-/* QUIT-1 */
 TEST_F(prepared, quit_from_a_callback_drops_what_was_due_with_it)
 {
 	send_now(self->handler, 1);
@@ -40,7 +37,6 @@ TEST_F(prepared, quit_from_a_callback_drops_what_was_due_with_it)
 	EXPECT_STREQ("1 ~next", take_log());
 }
 
-/* QUIT-2, QUIT-11 */
 TEST_F(manual, safe_quit_runs_exactly_what_is_due)
 {
 	send_owned(self->handler, "future", 1);
@@ -68,7 +64,6 @@ static void expect_sends_refused(void *handler)
 	note("checked");
 }
 
-/* QUIT-3, QUIT-8 */
 TEST_F(manual, sends_after_a_quit_fail_and_stay_the_callers)
 {
 	ASSERT_EQ(0, msgq_looper_quit(self->looper));
@@ -76,7 +71,6 @@ TEST_F(manual, sends_after_a_quit_fail_and_stay_the_callers)
 	EXPECT_STREQ("checked", run_for(self->looper, 10));
 }
 
-/* QUIT-3, QUIT-8 */
 TEST_F(manual, draining_messages_cannot_send)
 {
 	ASSERT_EQ(0, msgq_post(self->handler, expect_sends_refused, self->handler));
@@ -84,7 +78,6 @@ TEST_F(manual, draining_messages_cannot_send)
 	EXPECT_STREQ("checked 1", finish(self->looper));
 }
 
-/* QUIT-4 */
 TEST_F(manual, only_the_first_request_counts)
 {
 	send_now(self->handler, 1);
@@ -94,7 +87,6 @@ TEST_F(manual, only_the_first_request_counts)
 	EXPECT_EQ(0, msgq_looper_quit(self->looper));
 }
 
-/* QUIT-6 */
 TEST_F(manual, quit_discards_barriers)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -103,7 +95,6 @@ TEST_F(manual, quit_discards_barriers)
 	EXPECT_EQ(-ENOENT, msgq_barrier_remove(self->handler, token));
 }
 
-/* QUIT-7 */
 TEST_F(manual, safe_quit_releases_held_messages_after_the_rest)
 {
 	send_now(self->handler, 1);
@@ -114,7 +105,6 @@ TEST_F(manual, safe_quit_releases_held_messages_after_the_rest)
 	EXPECT_EQ(0, msgq_looper_pending(self->looper));
 }
 
-/* QUIT-7, QUIT-9 */
 TEST_F(manual, barriers_and_messages_can_be_removed_during_the_drain)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -127,7 +117,6 @@ TEST_F(manual, barriers_and_messages_can_be_removed_during_the_drain)
 	EXPECT_STREQ("2", finish(self->looper));
 }
 
-/* QUIT-9 */
 TEST_F(manual, no_idle_pass_follows_a_quit)
 {
 	add_idle(self->handler, "idle");
@@ -135,7 +124,6 @@ TEST_F(manual, no_idle_pass_follows_a_quit)
 	EXPECT_STREQ("1", finish(self->looper));
 }
 
-/* QUIT-10 */
 TEST_F(prepared, quit_is_permanent)
 {
 	ASSERT_EQ(0, msgq_looper_quit(self->looper));
@@ -145,7 +133,6 @@ TEST_F(prepared, quit_is_permanent)
 	}
 }
 
-/* QUIT-12 */
 TEST_F(started, every_send_before_a_safe_quit_runs)
 {
 	atomic_int ran = 0;

@@ -40,7 +40,6 @@ static const char *remove_from_assortment(struct msgq_handler *handler, int matc
 #define EXPECT_SURVIVORS(log, matches, by, ...) \
 	EXPECT_STREQ(log, remove_from_assortment(self->handler, matches, MSG(__VA_ARGS__), by))
 
-/* REM-1 */
 TEST_F(manual, removal_covers_every_state_of_one_handler)
 {
 	struct msgq_handler *other = create_handler(self->looper, NULL);
@@ -61,7 +60,6 @@ TEST_F(manual, removal_covers_every_state_of_one_handler)
 	msgq_handler_destroy(other);
 }
 
-/* REM-2, REM-8 */
 TEST_F(manual, null_is_a_value_not_a_wildcard)
 {
 	EXPECT_SURVIVORS("1 2 blue redred", 3, MSGQ_BY_TOKEN, .token = NULL);
@@ -69,7 +67,6 @@ TEST_F(manual, null_is_a_value_not_a_wildcard)
 	EXPECT_SURVIVORS("red blue redred", 4, MSGQ_BY_CALLBACK, .callback = NULL);
 }
 
-/* REM-3 */
 TEST_F(manual, by_what_ignores_the_other_fields)
 {
 	EXPECT_SURVIVORS("0 2 red blue redred", 2, MSGQ_BY_WHAT, .what = 1, .arg1 = 7,
@@ -79,7 +76,6 @@ TEST_F(manual, by_what_ignores_the_other_fields)
 	EXPECT_SURVIVORS("0 1 1 2 red blue redred", 0, MSGQ_BY_WHAT, .what = 3);
 }
 
-/* REM-4 */
 TEST_F(manual, by_callback_takes_any_token_unless_one_is_named)
 {
 	EXPECT_SURVIVORS("0 1 1 2 redred", 2, MSGQ_BY_CALLBACK, .callback = note_text);
@@ -89,7 +85,6 @@ TEST_F(manual, by_callback_takes_any_token_unless_one_is_named)
 			 .callback = note_text, .data = (void *)red);
 }
 
-/* REM-5 */
 TEST_F(manual, by_token_or_by_nothing_takes_tasks_and_messages)
 {
 	EXPECT_SURVIVORS("0 1 red redred", 3, MSGQ_BY_TOKEN, .token = red);
@@ -97,14 +92,12 @@ TEST_F(manual, by_token_or_by_nothing_takes_tasks_and_messages)
 	EXPECT_STREQ("", remove_from_assortment(self->handler, 7, NULL, 0));
 }
 
-/* REM-6 */
 TEST_F(manual, token_and_data_are_separate)
 {
 	EXPECT_SURVIVORS("0 1 1 red redred", 2, MSGQ_BY_DATA, .data = (void *)blue);
 	EXPECT_SURVIVORS("0 1 1 2 red blue", 1, MSGQ_BY_TOKEN, .token = blue);
 }
 
-/* REM-7 */
 TEST_F(manual, by_what_spares_tasks_unless_the_callback_is_named)
 {
 	EXPECT_SURVIVORS("1 1 2 red blue redred", 1, MSGQ_BY_WHAT, .what = 0);
@@ -112,7 +105,6 @@ TEST_F(manual, by_what_spares_tasks_unless_the_callback_is_named)
 			 .callback = note_text);
 }
 
-/* REM-9 */
 TEST_F(manual, tokens_match_by_address)
 {
 	char also_red[] = "red";
@@ -120,7 +112,6 @@ TEST_F(manual, tokens_match_by_address)
 	EXPECT_SURVIVORS("0 1 1 2 red blue redred", 0, MSGQ_BY_TOKEN, .token = also_red);
 }
 
-/* REM-11 */
 TEST_F(started, running_message_is_neither_seen_nor_waited_for)
 {
 	stall_looper(self->handler, &self->gate);
@@ -129,7 +120,6 @@ TEST_F(started, running_message_is_neither_seen_nor_waited_for)
 	EXPECT_EQ(0, msgq_looper_pending(self->looper));
 }
 
-/* REM-12 */
 TEST_F(started, messages_due_with_the_running_one_can_still_be_removed)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -145,7 +135,6 @@ TEST_F(started, messages_due_with_the_running_one_can_still_be_removed)
 	EXPECT_STREQ("2 4", await_log(2));
 }
 
-/* REM-12 */
 TEST_F(manual, large_removal_releases_each_victim_once)
 {
 	atomic_int released = 0, ran = 0;
@@ -188,7 +177,6 @@ static void note_pending_and_resend(void *handler)
 	send_after(handler, 7, 1);
 }
 
-/* REM-13 */
 TEST_F(manual, removal_is_complete_before_the_first_release)
 {
 	const struct msgq_msg msg = { .data = self->handler, .release = note_pending_and_resend };

@@ -30,7 +30,6 @@ static int end_sync_call(struct sync_call *call)
 	return call->result;
 }
 
-/* SYNC-2 */
 TEST_F(manual, run_sync_is_inline_on_the_loopers_thread)
 {
 	send_now(self->handler, 1);
@@ -46,7 +45,6 @@ static void store_tid(void *tid)
 	*(int *)tid = gettid();
 }
 
-/* SYNC-3 */
 TEST_F(started, run_sync_queues_and_returns_when_the_task_has_finished)
 {
 	int tid = 0;
@@ -57,7 +55,6 @@ TEST_F(started, run_sync_queues_and_returns_when_the_task_has_finished)
 	EXPECT_STREQ("1", take_log());
 }
 
-/* SYNC-3 */
 TEST_F(started, run_sync_fails_at_once_when_the_send_is_refused)
 {
 	ASSERT_EQ(0, msgq_looper_quit(self->looper));
@@ -69,7 +66,6 @@ static void ignore_signal(int number UNUSED)
 {
 }
 
-/* SYNC-3 */
 TEST_F(manual, signals_do_not_end_the_wait)
 {
 	const struct sigaction action = { .sa_handler = ignore_signal };
@@ -85,7 +81,6 @@ TEST_F(manual, signals_do_not_end_the_wait)
 	EXPECT_EQ(0, end_sync_call(&call));
 }
 
-/* SYNC-4 */
 TEST_F(started, timeout_withdraws_that_task_alone)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -107,7 +102,6 @@ static void outlast(void *timeout)
 	note("finished");
 }
 
-/* SYNC-4 */
 TEST_F(started, started_task_is_waited_for_past_the_timeout)
 {
 	int64_t timeout = MSGQ_MS(5);
@@ -120,7 +114,6 @@ TEST_F(started, started_task_is_waited_for_past_the_timeout)
 	EXPECT_STREQ("finished", take_log());
 }
 
-/* SYNC-5 */
 TEST_F(manual, waiter_learns_that_its_task_was_dropped)
 {
 	struct msgq_handler *doomed = msgq_handler_ref(create_handler(self->looper, NULL));
@@ -141,7 +134,6 @@ TEST_F(manual, waiter_learns_that_its_task_was_dropped)
 	EXPECT_EQ(-ECANCELED, end_sync_call(&call));
 }
 
-/* SYNC-6 */
 TEST_F(manual, execute_or_send_is_inline_on_the_loopers_thread)
 {
 	const struct msgq_msg msg = { .what = 1, .data = "m", .release = note_release };
@@ -155,7 +147,6 @@ TEST_F(manual, execute_or_send_is_inline_on_the_loopers_thread)
 	EXPECT_STREQ("1 ~m", take_log());
 }
 
-/* SYNC-6 */
 TEST_F(manual, inline_message_neither_replaces_nor_is_refused)
 {
 	send_now(self->handler, 1);
@@ -165,7 +156,6 @@ TEST_F(manual, inline_message_neither_replaces_nor_is_refused)
 	EXPECT_STREQ("1", run_for(self->looper, 0));
 }
 
-/* SYNC-6 */
 TEST_F(started, execute_or_send_from_another_looper_is_a_plain_send)
 {
 	struct msgq_looper *own = prepare_looper(NULL);
@@ -180,7 +170,6 @@ TEST_F(started, execute_or_send_from_another_looper_is_a_plain_send)
 	msgq_looper_destroy(own);
 }
 
-/* SYNC-7 */
 TEST_F(manual, post_queues_even_on_the_loopers_thread)
 {
 	ASSERT_EQ(0, msgq_post(self->handler, note_text, "task"));

@@ -26,7 +26,6 @@ static void note_exit(void *gate)
 	note("exit");
 }
 
-/* THR-1, THR-2 */
 TEST_F(bare, hooks_surround_the_loop_and_start_does_not_wait_for_them)
 {
 	struct gate gate = {};
@@ -79,7 +78,6 @@ static void check_attributes(void *cpus)
 	CHECK_EQ(SCHED_OTHER, sched_getscheduler(0));
 }
 
-/* THR-1 */
 TEST_F(bare, thread_gets_its_stack_affinity_and_policy)
 {
 	const struct sched_param param = {};
@@ -160,7 +158,6 @@ static void check_identity(void *looper)
 	CHECK_EQ(gettid(), msgq_looper_tid(looper));
 }
 
-/* THR-3, THR-4 */
 TEST_F(started, thread_id_is_known_until_the_loop_has_ended)
 {
 	EXPECT_LT(0, msgq_looper_tid(self->looper));

@@ -52,7 +52,6 @@ static void run_a_message(struct msgq_handler *handler, int round UNUSED)
 	settle(handler);
 }
 
-/* WAKE-1 */
 TEST_F(started, looper_sleeps_until_it_has_work)
 {
 	EXPECT_FALSE(is_woken_by(let_time_pass, self->handler));
@@ -64,13 +63,11 @@ static void send_earlier_timer(struct msgq_handler *handler, int round)
 	send_after(handler, 0, (NUDGES - round) * HOUR);
 }
 
-/* WAKE-3 */
 TEST_F(started, earlier_deadline_does_not_wake_the_thread)
 {
 	EXPECT_FALSE(is_woken_by(send_earlier_timer, self->handler));
 }
 
-/* WAKE-4 */
 TEST_F(started, held_send_does_not_wake_the_thread)
 {
 	post_barrier(self->handler);
@@ -91,13 +88,11 @@ static void change_without_work(struct msgq_handler *handler, int round)
 	CHECK_EQ(0, msgq_idle_add(handler, stay_idle, NULL));
 }
 
-/* WAKE-5 */
 TEST_F(started, changes_that_bring_no_work_do_not_wake_the_thread)
 {
 	EXPECT_FALSE(is_woken_by(change_without_work, self->handler));
 }
 
-/* WAKE-2 */
 TEST_F(started, no_wake_is_lost_as_the_looper_goes_to_sleep)
 {
 	atomic_int ran = 0;
@@ -114,7 +109,6 @@ TEST_F(started, no_wake_is_lost_as_the_looper_goes_to_sleep)
 	}
 }
 
-/* WAKE-2 */
 TEST_F(started, spurious_wake_dispatches_nothing)
 {
 	send_after(self->handler, 9, HOUR);
@@ -125,7 +119,6 @@ TEST_F(started, spurious_wake_dispatches_nothing)
 	EXPECT_STREQ("1", await_log(1));
 }
 
-/* WAKE-3 */
 TEST_F(started, new_head_shortens_the_sleep)
 {
 	send_after(self->handler, 9, HOUR);
@@ -137,7 +130,6 @@ TEST_F(started, new_head_shortens_the_sleep)
 	EXPECT_STREQ("2", await_log(1));
 }
 
-/* WAKE-4 */
 TEST_F(started, async_send_wakes_a_looper_behind_a_barrier)
 {
 	post_barrier(self->handler);
@@ -151,7 +143,6 @@ TEST_F(started, async_send_wakes_a_looper_behind_a_barrier)
 	EXPECT_STREQ("2", await_log(1));
 }
 
-/* WAKE-5 */
 TEST_F(started, timer_behind_a_removed_one_still_fires)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -163,7 +154,6 @@ TEST_F(started, timer_behind_a_removed_one_still_fires)
 	EXPECT_STREQ("1", await_log(1));
 }
 
-/* WAKE-6 */
 TEST_F(started, removing_the_head_barrier_wakes_the_looper)
 {
 	const int64_t token = post_barrier(self->handler);
@@ -174,7 +164,6 @@ TEST_F(started, removing_the_head_barrier_wakes_the_looper)
 	EXPECT_STREQ("1", await_log(1));
 }
 
-/* WAKE-7 */
 TEST_F(started, quit_wakes_the_looper)
 {
 	await_asleep(self->looper);
@@ -182,7 +171,6 @@ TEST_F(started, quit_wakes_the_looper)
 	WAIT_UNTIL(msgq_looper_tid(self->looper) == -ESRCH);
 }
 
-/* WAKE-7, QUIT-7 */
 TEST_F(started, safe_quit_wakes_a_looper_behind_a_barrier)
 {
 	post_barrier(self->handler);
@@ -193,7 +181,6 @@ TEST_F(started, safe_quit_wakes_a_looper_behind_a_barrier)
 	EXPECT_STREQ("~held", take_log());
 }
 
-/* WAKE-8 */
 TEST_F(prepared, is_not_polling_outside_the_loop)
 {
 	EXPECT_EQ(0, msgq_looper_is_polling(self->looper));
@@ -201,7 +188,6 @@ TEST_F(prepared, is_not_polling_outside_the_loop)
 	EXPECT_EQ(0, msgq_looper_is_polling(self->looper));
 }
 
-/* WAKE-8 */
 TEST_F(started, is_polling_only_while_waiting)
 {
 	await_asleep(self->looper);
