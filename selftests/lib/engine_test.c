@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing an engine. */
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "fixtures.h"
@@ -66,26 +63,11 @@ TEST_F(bare, option_outranks_the_variable)
 	EXPECT_EQ(kernel_or_error(), choose("embedded", MSGQ_ENGINE_KERNEL, 0));
 }
 
-/* Makes every open by the calling thread fail, which takes no privilege. */
-static void fail_opens(int error)
-{
-	struct sock_filter code[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	const struct sock_fprog program = { ARRAY_SIZE(code), code };
-
-	CHECK_EQ(0, prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	CHECK_EQ(0, prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
-}
-
 static void choose_without_device(void *data)
 {
 	const int error = (intptr_t)data;
 
-	fail_opens(error);
+	fail_syscall(SYS_openat, error);
 	CHECK_EQ(-error, choose("kernel", MSGQ_ENGINE_AUTO, 0));
 	CHECK_EQ(-error, choose(NULL, MSGQ_ENGINE_KERNEL, 0));
 	CHECK_EQ(error == ENOMEM ? -error : MSGQ_ENGINE_EMBEDDED,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Faults of ownership and teardown that users have reported against other loops. */
 #include <sched.h>
-#include <sys/eventfd.h>
 
 #include "fixtures.h"
 #include "race.h"
@@ -99,7 +98,7 @@ static unsigned int touch_when_ready(int fd UNUSED, unsigned int events, void *d
 
 SCALED_TEST(started, a_reposting_handler_is_destroyed_and_its_context_freed_at_once)
 {
-	const int ready = eventfd(1, EFD_CLOEXEC);
+	const int ready = ready_fd();
 
 	while (another_round(3000, MSGQ_SEC(1))) {
 		struct reposter *reposter = mmap(NULL, sizeof(*reposter), PROT_READ | PROT_WRITE,

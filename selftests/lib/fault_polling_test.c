@@ -78,26 +78,11 @@ TEST_F(prepared, the_host_fd_is_quiet_behind_a_barrier)
 	ASSERT_TRUE(is_readable(fd, 0));
 }
 
-static long kilobytes(const char *path, const char *field)
-{
-	FILE *file = fopen(path, "re");
-	char line[256];
-	long value = -1;
-
-	CHECK(file);
-	while (fgets(line, sizeof(line), file))
-		if (!strncmp(line, field, strlen(field)))
-			value = strtol(line + strlen(field), NULL, 10);
-	fclose(file);
-	CHECK(value >= 0);
-	return value;
-}
-
 static long kilobytes_in_use(const struct msgq_looper *looper)
 {
 	if (msgq_looper_engine(looper) == MSGQ_ENGINE_KERNEL)
-		return kilobytes("/proc/meminfo", "SUnreclaim:");
-	return kilobytes("/proc/self/status", "RssAnon:");
+		return read_field("/proc/meminfo", "SUnreclaim:");
+	return read_field("/proc/self/status", "RssAnon:");
 }
 
 static void note_arg1(void *context UNUSED, const struct msgq_msg *msg)
@@ -138,17 +123,11 @@ TEST_F_TIMEOUT(started, a_million_replacing_sends_leave_the_newest_in_constant_m
 	ASSERT_EQ(0, msgq_handler_destroy(handler));
 }
 
-static unsigned int note_and_unwatch(int fd UNUSED, unsigned int events UNUSED, void *text)
-{
-	note_text(text);
-	return 0;
-}
-
 TEST_F(prepared, a_wake_and_a_ready_fd_at_once_are_both_reported)
 {
-	const int fd = eventfd(1, EFD_CLOEXEC);
+	const int fd = ready_fd();
 
-	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, note_and_unwatch, "ready"));
+	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, note_fd_once, "ready"));
 	ASSERT_EQ(0, msgq_looper_wake(self->looper));
 	ASSERT_EQ(MSGQ_POLL_RAN | MSGQ_POLL_WOKEN, msgq_looper_poll_once(self->looper, HANG_GUARD));
 	ASSERT_STREQ("ready", take_log());
@@ -244,7 +223,7 @@ static void recycle(int fd)
 
 	CHECK_EQ(fd, dup2(fresh, fd));
 	close(fresh);
-	CHECK_EQ(0, msgq_fd_add(reuse.handler, fd, MSGQ_FD_INPUT, note_and_unwatch, "new"));
+	CHECK_EQ(0, msgq_fd_add(reuse.handler, fd, MSGQ_FD_INPUT, note_fd_once, "new"));
 }
 
 static unsigned int recycle_both(int fd UNUSED, unsigned int events UNUSED, void *data UNUSED)
@@ -263,7 +242,7 @@ static void reuse_numbers_in_a_callback(struct msgq_handler *handler, enum unwat
 	reuse.unwatching = unwatching;
 	stall_looper(handler, &gate);
 	for (int i = 0; i < 2; i++) {
-		reuse.fds[i] = eventfd(1, EFD_CLOEXEC);
+		reuse.fds[i] = ready_fd();
 		reuse.duplicates[i] = dup(reuse.fds[i]);
 		CHECK_EQ(0, msgq_fd_add(handler, reuse.fds[i], MSGQ_FD_INPUT, recycle_both, NULL));
 	}

@@ -34,18 +34,6 @@ static void in_child(msgq_fn *function, void *data)
 	reap(child);
 }
 
-static unsigned int note_ready(int fd UNUSED, unsigned int events UNUSED, void *data UNUSED)
-{
-	note("ready");
-	return 0;
-}
-
-static bool note_idle(void *data UNUSED)
-{
-	note("idle");
-	return false;
-}
-
 static void try_everything(void *data)
 {
 	struct msgq_handler *handler = data, *another;
@@ -63,8 +51,9 @@ static void try_everything(void *data)
 	CHECK_EQ(-ECHILD, msgq_has(handler, NULL, 0));
 	CHECK_EQ(-ECHILD, msgq_barrier_post(handler));
 	CHECK_EQ(-ECHILD, msgq_barrier_remove(handler, 1));
-	CHECK_EQ(-ECHILD, msgq_idle_add(handler, note_idle, NULL));
-	CHECK_EQ(-ECHILD, msgq_fd_add(handler, STDOUT_FILENO, MSGQ_FD_OUTPUT, note_ready, NULL));
+	CHECK_EQ(-ECHILD, msgq_idle_add(handler, note_idle_once, "idle"));
+	CHECK_EQ(-ECHILD,
+		 msgq_fd_add(handler, STDOUT_FILENO, MSGQ_FD_OUTPUT, note_fd_once, "ready"));
 	CHECK_EQ(-ECHILD, msgq_fd_remove(handler, STDOUT_FILENO));
 	CHECK_EQ(-ECHILD, msgq_wait_room(handler, 0));
 	CHECK_EQ(-ECHILD, msgq_handler_wait(handler, 0));
@@ -100,7 +89,7 @@ TEST_F(started, a_child_leaves_the_parents_timer_and_watches_working)
 {
 	const int fd = eventfd(0, EFD_CLOEXEC);
 
-	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, note_ready, NULL));
+	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, note_fd_once, "ready"));
 	send_owned(self->handler, "later", HOUR);
 	await_asleep(self->looper);
 	in_child(try_everything, self->handler)
@@ -217,13 +206,13 @@ TEST_F(prepared, a_child_forked_in_a_release_leaves_the_loop)
 TEST_F(prepared, a_child_forked_in_an_idle_callback_leaves_the_loop)
 {
 	ASSERT_EQ(0, msgq_idle_add(self->handler, fork_when_idle, self->handler));
-	ASSERT_EQ(0, msgq_idle_add(self->handler, note_idle, NULL));
+	ASSERT_EQ(0, msgq_idle_add(self->handler, note_idle_once, "idle"));
 	ASSERT_STREQ("idle 2", loop_through_a_fork(self->looper));
 }
 
 TEST_F(prepared, a_child_forked_in_an_fd_callback_leaves_the_loop)
 {
-	const int fd = eventfd(1, EFD_CLOEXEC);
+	const int fd = ready_fd();
 
 	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, fork_when_ready, self->handler));
 	ASSERT_STREQ("2", loop_through_a_fork(self->looper));

@@ -2,12 +2,6 @@
 /* Idle callbacks. */
 #include "fixtures.h"
 
-static bool idle_once(void *text)
-{
-	note_text(text);
-	return false;
-}
-
 TEST_F(manual, queue_is_idle_unless_its_head_is_due)
 {
 	EXPECT_EQ(1, msgq_looper_is_idle(self->looper));
@@ -96,11 +90,11 @@ TEST_F(manual, callbacks_run_in_order_until_they_return_false)
 	struct msgq_handler *other = create_handler(self->looper, NULL);
 
 	add_idle(self->handler, "a");
-	ASSERT_EQ(0, msgq_idle_add(other, idle_once, "b"));
+	ASSERT_EQ(0, msgq_idle_add(other, note_idle_once, "b"));
 	add_idle(self->handler, "c");
 	send_after(self->handler, 1, 1);
 	EXPECT_STREQ("a b c 1 a c", run_for(self->looper, 1));
-	EXPECT_EQ(0, msgq_idle_remove(other, idle_once, "b"));
+	EXPECT_EQ(0, msgq_idle_remove(other, note_idle_once, "b"));
 	msgq_handler_destroy(other);
 }
 
@@ -118,7 +112,7 @@ TEST_F(manual, pass_skips_removed_and_added_callbacks_and_then_runs_messages)
 {
 	ASSERT_EQ(0, msgq_idle_add(self->handler, rearrange, self->handler));
 	add_idle(self->handler, victim);
-	ASSERT_EQ(0, msgq_idle_add(self->handler, idle_once, "last"));
+	ASSERT_EQ(0, msgq_idle_add(self->handler, note_idle_once, "last"));
 	EXPECT_STREQ("last 1 added", run_for(self->looper, 0));
 }
 
@@ -158,7 +152,7 @@ TEST_F(manual, removal_takes_the_earliest_registration_only)
 	add_idle(self->handler, victim);
 	EXPECT_STREQ("victim b victim", run_for(self->looper, 0));
 	EXPECT_EQ(0, msgq_idle_remove(other, note_and_stay, victim));
-	EXPECT_EQ(0, msgq_idle_remove(self->handler, idle_once, victim));
+	EXPECT_EQ(0, msgq_idle_remove(self->handler, note_idle_once, victim));
 	EXPECT_EQ(0, msgq_idle_remove(self->handler, note_and_stay, NULL));
 	EXPECT_EQ(1, msgq_idle_remove(self->handler, note_and_stay, victim));
 	send_now(self->handler, 1);

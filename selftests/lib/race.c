@@ -98,15 +98,8 @@ void await_thread_gone(int tid)
 	WAIT_UNTIL(tgkill(getpid(), tid, 0) && errno == ESRCH);
 }
 
-void do_nothing(void *data __attribute__((unused)))
+void do_nothing(void *data UNUSED)
 {
-}
-
-void catch_signal(void (*handler)(int))
-{
-	const struct sigaction action = { .sa_handler = handler };
-
-	CHECK_EQ(0, sigaction(SIGUSR1, &action, NULL));
 }
 
 void expose_thread(void *thread)

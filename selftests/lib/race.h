@@ -36,8 +36,6 @@ void await_thread_gone(int tid);
 
 void do_nothing(void *data);
 
-/* Installs a handler for SIGUSR1 that interrupts system calls. */
-void catch_signal(void (*handler)(int));
 /* A task that lets SIGUSR1 reach its thread, and stores the thread in a pthread_t. */
 void expose_thread(void *thread);
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Threads that exit or are cancelled inside the library or one of its callbacks. */
-#include <sys/eventfd.h>
-
 #include "fixtures.h"
 #include "race.h"
 
@@ -203,7 +201,7 @@ static unsigned int die_when_ready(int fd UNUSED, unsigned int events, void *dat
 
 TEST_F(dying, in_an_fd_callback)
 {
-	const int fd = eventfd(1, EFD_CLOEXEC);
+	const int fd = ready_fd();
 
 	ASSERT_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, die_when_ready, NULL));
 	check_death(self, 0);

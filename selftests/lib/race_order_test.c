@@ -129,10 +129,6 @@ SCALED_TEST(started, streams_keep_their_order_through_other_commands)
 	race_streams(self->looper, issue_a_command, self->handler);
 }
 
-static void ignore_signal(int signal UNUSED)
-{
-}
-
 static void signal_everyone(void *looper_thread)
 {
 	CHECK_EQ(0, pthread_kill(*(const pthread_t *)looper_thread, SIGUSR1));

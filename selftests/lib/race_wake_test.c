@@ -4,7 +4,6 @@
  * sleep, and then leaves it alone, so that nothing can cover for a lost wake.
  */
 #include <signal.h>
-#include <sys/eventfd.h>
 
 #include "fixtures.h"
 #include "race.h"
@@ -120,7 +119,7 @@ static unsigned int pong_and_unwatch(int fd UNUSED, unsigned int events UNUSED, 
 
 SCALED_TEST(sleepy, a_looper_misses_no_new_watch)
 {
-	const int fd = eventfd(1, EFD_CLOEXEC);
+	const int fd = ready_fd();
 
 	while (another_round(10000, MSGQ_MS(500))) {
 		CHECK_EQ(0, msgq_fd_add(self->handler, fd, MSGQ_FD_INPUT, pong_and_unwatch, NULL));

@@ -4,7 +4,6 @@
 
 struct sync_call {
 	struct msgq_handler *handler;
-	int64_t timeout;
 	int result;
 	pthread_t thread;
 };
@@ -13,13 +12,13 @@ static void call_sync(void *data)
 {
 	struct sync_call *call = data;
 
-	call->result = msgq_run_sync(call->handler, note_text, "task", call->timeout);
+	call->result = msgq_run_sync(call->handler, note_text, "task", MSGQ_FOREVER);
 }
 
 /* Returns once the task of another thread's msgq_run_sync() is pending. */
 static void begin_sync_call(struct sync_call *call, struct msgq_handler *handler)
 {
-	*call = (struct sync_call){ .handler = handler, .timeout = MSGQ_FOREVER };
+	*call = (struct sync_call){ .handler = handler };
 	call->thread = spawn(call_sync, call);
 	WAIT_UNTIL(msgq_has(handler, NULL, 0) == 1);
 }
@@ -62,16 +61,11 @@ TEST_F(started, run_sync_fails_at_once_when_the_send_is_refused)
 	EXPECT_STREQ("", take_log());
 }
 
-static void ignore_signal(int number UNUSED)
-{
-}
-
 TEST_F(manual, signals_do_not_end_the_wait)
 {
-	const struct sigaction action = { .sa_handler = ignore_signal };
 	struct sync_call call;
 
-	ASSERT_EQ(0, sigaction(SIGUSR1, &action, NULL));
+	catch_signal(ignore_signal);
 	begin_sync_call(&call, self->handler);
 	for (int i = 0; i < 5; i++) {
 		sleep_for(MSGQ_MS(1));

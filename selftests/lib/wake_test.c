@@ -8,20 +8,10 @@
 
 static long count_sleeps(struct msgq_looper *looper)
 {
-	static const char key[] = "voluntary_ctxt_switches:";
-	char line[256];
-	long sleeps = -1;
-	FILE *status;
+	char path[64];
 
-	snprintf(line, sizeof(line), "/proc/self/task/%d/status", msgq_looper_tid(looper));
-	status = fopen(line, "re");
-	CHECK(status);
-	while (fgets(line, sizeof(line), status))
-		if (!strncmp(line, key, strlen(key)))
-			sleeps = strtol(line + strlen(key), NULL, 10);
-	fclose(status);
-	CHECK(sleeps >= 0);
-	return sleeps;
+	snprintf(path, sizeof(path), "/proc/self/task/%d/status", msgq_looper_tid(looper));
+	return read_field(path, "voluntary_ctxt_switches:");
 }
 
 /*
@@ -251,9 +241,7 @@ static void wake_from_signal(int number UNUSED)
 
 TEST_F(prepared, signal_handler_may_wake)
 {
-	const struct sigaction action = { .sa_handler = wake_from_signal };
-
-	ASSERT_EQ(0, sigaction(SIGUSR1, &action, NULL));
+	catch_signal(wake_from_signal);
 	ASSERT_EQ(0, raise(SIGUSR1));
 	EXPECT_EQ(MSGQ_POLL_WOKEN, msgq_looper_poll_once(self->looper, MSGQ_FOREVER));
 }

@@ -9,7 +9,7 @@ $(foreach program,$(call suite-tests,uring) Documentation/examples/uring_copy, \
 	$(eval LIBS_$(program) = $$(URING_LIBS)))
 $(O)/Documentation/examples/uring_copy: $(URING_OBJECTS)
 
-uring-test-sources := selftests/lib/helpers.c $(URING_SOURCES)
+uring-test-sources := $(call suite-helpers,lib) $(URING_SOURCES)
 ring-test := selftests/uring/ring_test
 
 $(call suite-programs,$(O),uring,libmsgq.a,$(uring-test-sources))

@@ -2,29 +2,11 @@
 /* Requests, completions and the life of a ring, on either engine. */
 #include "ring_fixture.h"
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 /* For callbacks, whose data is their text. */
 static FIXTURE_DATA(ring) * fixture;
-
-/* What a container's profile does. It lasts as long as the test's process. */
-static void forbid(int call, int error)
-{
-	struct sock_filter filter[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-	};
-	const struct sock_fprog program = { .len = ARRAY_SIZE(filter), .filter = filter };
-
-	CHECK_EQ(0, prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	CHECK_EQ(0, prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program));
-}
 
 static struct msgq_uring_request with_callback(struct msgq_uring_request request,
 					       msgq_uring_fn *complete)
@@ -163,7 +145,7 @@ TEST_F(ring, a_malformed_request_fails_alone)
 
 TEST_F(ring, a_refused_submission_completes_with_the_error)
 {
-	forbid(SYS_io_uring_enter, ENOMEM);
+	fail_syscall(SYS_io_uring_enter, ENOMEM);
 	QUEUE(self->ring, linked(noted("a")), noted("b"), noted("c"));
 	ASSERT_STREQ("a=ENOMEM ~a b=ECANCELED ~b c=ENOMEM ~c", run_until(6));
 	ASSERT_EQ(0, msgq_looper_poll_once(self->looper, 0));
@@ -430,9 +412,9 @@ TEST_F(ring, attach_fails_where_io_uring_is_old_or_forbidden)
 {
 	struct msgq_uring *ring;
 
-	forbid(SYS_io_uring_register, EINVAL);
+	fail_syscall(SYS_io_uring_register, EINVAL);
 	ASSERT_EQ(-ENOSYS, msgq_uring_attach(self->handler, 0, &ring));
-	forbid(SYS_io_uring_setup, EPERM);
+	fail_syscall(SYS_io_uring_setup, EPERM);
 	ASSERT_EQ(-EPERM, msgq_uring_attach(self->handler, 0, &ring));
 }
 
