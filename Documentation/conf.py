@@ -19,6 +19,7 @@ extensions = ["reference"]
 html_title = "The msgqueue manual"
 html_show_copyright = False
 html_copy_source = False
+html_static_path = ["static"]
 html_theme_options = {"page_width": "1100px", "fixed_sidebar": False}
 
 man_make_section_directory = True
