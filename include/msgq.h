@@ -607,7 +607,8 @@ int msgq_send_at_front(struct msgq_handler *handler, const struct msgq_msg *msg)
  * the message moves to the next such time that is in the future, so missed periods
  * are skipped. It stays pending, also while it runs, until it is dropped like any
  * other, as by msgq_remove(). Its release runs once: inside the call that drops it
- * or, if it is running then, on the looper's thread after that run.
+ * or, if it is running then, on the looper's thread after that run. After
+ * msgq_looper_quit_safely() it runs at most once more, and is dropped as the drain ends.
  *
  * Return: As msgq_send().
  */

@@ -55,8 +55,9 @@ struct msgq_engine {
 	bool ready;
 	struct msgq_mapping *mapping;
 
-	/* Constant from open. */
 	struct kref ref;
+
+	/* Constant from open. */
 	struct mm_struct *owner;
 	struct pid *owner_tgid;
 	const struct cred *cred;
@@ -71,7 +72,7 @@ static inline struct msgq_engine *msgq_engine_of(struct msgq_queue *q)
 
 static inline bool msgq_engine_is_ready(struct msgq_engine *engine)
 {
-	/* Pairs with the release in msgq_engine_setup(). */
+	/* Pairs with the release in install_queue(). */
 	return smp_load_acquire(&engine->ready);
 }
 

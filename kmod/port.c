@@ -43,7 +43,7 @@ void msgq_port_deliver(struct msgq_port *port, struct msgq_node *node,
 		.what = letter->what,
 		.arg1 = letter->arg1,
 		.arg2 = letter->arg2,
-		.source = -1,
+		.source = MSGQUEUE_NO_SOURCE,
 		.token = port->opts.token,
 	};
 	msgq_queue_add(q, node);

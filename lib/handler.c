@@ -78,7 +78,7 @@ int msgq_handler_create(struct msgq_looper *looper, const struct msgq_handler_op
 		return err;
 
 	/* Senders read it all the time, so it shares no cache line with the user's data. */
-	handler = aligned_alloc(64, ALIGN(sizeof(*handler), 64));
+	handler = aligned_alloc(MSGQ_LINE, ALIGN(sizeof(*handler), MSGQ_LINE));
 	if (!handler)
 		return -ENOMEM;
 	*handler = (struct msgq_handler){

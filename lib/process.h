@@ -3,6 +3,7 @@
 #ifndef MSGQ_PROCESS_H
 #define MSGQ_PROCESS_H
 
+#include "core/area.h"
 #include "os.h"
 
 struct msgq_looper;
@@ -14,7 +15,7 @@ struct msgq_process {
 	_Atomic(struct msgq_looper *) main_looper;
 
 	/* See wait.h. */
-	pthread_mutex_t waits_lock __aligned(64);
+	pthread_mutex_t waits_lock __aligned(MSGQ_LINE);
 	struct msgq_list waits;
 	atomic_uint nr_sleepers;
 	atomic_uint callbacks_ended;

@@ -230,17 +230,17 @@ static void rebuild_epoll(struct msgq_looper *looper)
 {
 	struct msgq_watches *watches = &looper->watches;
 	int fresh = epoll_create1(EPOLL_CLOEXEC);
-	int err = msgq_result(fresh) < 0;
+	bool failed = fresh < 0;
 	u32 fd;
 
-	for (fd = 0; fd < watches->nr_slots && !err; fd++) {
+	for (fd = 0; fd < watches->nr_slots && !failed; fd++) {
 		int ret = watches->by_fd[fd] ? control(fresh, EPOLL_CTL_ADD, watches->by_fd[fd]) :
 					       0;
 
 		/* Any other error is that of a descriptor that was closed while watched. */
-		err = ret == -ENOMEM || ret == -ENOSPC;
+		failed = ret == -ENOMEM || ret == -ENOSPC;
 	}
-	if (!err) {
+	if (!failed) {
 		/* A forked child may keep the old set alive, and so in the host's. */
 		epoll_ctl(looper->host_fd, EPOLL_CTL_DEL, watches->epoll_fd, NULL);
 		dup3(fresh, watches->epoll_fd, O_CLOEXEC);

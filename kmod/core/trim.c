@@ -26,7 +26,7 @@ static void relocate(struct msgq_queue *q, const struct msgq_node *old)
 	while (nr_keys--)
 		msgq_chain_moved(&node->keys[nr_keys]);
 	if (node->heap_pos)
-		msgq_heap_update(&q->lanes[node->msg.flags & MSGQUEUE_MSG_ASYNC].heap, node);
+		msgq_heap_update(&msgq_lane_of(q, node)->heap, node);
 	else
 		msgq_list_moved(&node->order);
 }

@@ -52,6 +52,7 @@
 #define MSGQUEUE_MAX_TARGETS		(1u << 20)
 #define MSGQUEUE_DEFAULT_MAX_PENDING	(1u << 20)
 #define MSGQUEUE_FOREVER		0x7fffffffffffffffLL
+#define MSGQUEUE_NO_SOURCE		(-1)
 #define MSGQUEUE_MANUAL_EPOCH		1000000000LL
 
 /* Set by the sender. */
@@ -86,7 +87,8 @@
  * @what: A key to match by.
  * @arg1: Carried unchanged.
  * @arg2: Carried unchanged.
- * @source: Carried unchanged. libmsgq keeps the work source here.
+ * @source: Carried unchanged. libmsgq keeps the work source here. A message from
+ *	a port has MSGQUEUE_NO_SOURCE.
  * @callback: A key to match by; never dereferenced, like the fields below.
  * @data: A key to match by.
  * @token: A key to match by.
