@@ -39,7 +39,8 @@ static bool read_journal(struct looper *looper)
 	const struct iovec from = { (void *)(uintptr_t)looper->queue.status.journal, to.iov_len };
 
 	return from.iov_base &&
-	       process_vm_readv(looper->pid, &to, 1, &from, 1, 0) == (ssize_t)to.iov_len;
+	       process_vm_readv(looper->pid, &to, 1, &from, 1, 0) == (ssize_t)to.iov_len &&
+	       !looper->journal.reserved;
 }
 
 int looper_look(struct looper *looper, bool with_entries)
