@@ -37,13 +37,29 @@ digest()
 	sha256sum | cut -c1-8
 }
 
+# Linux 6.12 is in the security suite, which a bare debootstrap does not list.
+# Mirrors keep that beside the main archive.
+missing_security_source()
+{
+	# shellcheck disable=SC2016 # these are apt's fields
+	apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' | awk '
+		$1 == "bookworm-security" { listed = 1 }
+		$1 == "bookworm" && sub(/\/debian\/$/, "/debian-security", $2) { mirror = $2 }
+		END { if (!listed && mirror) print "deb", mirror, "bookworm-security main" }'
+}
+
 # Point apt at fresh package lists of our own: the system's may be absent or
 # name versions that have left the archive, and only root can update them.
 private_apt()
 {
 	command -v apt-get >/dev/null || die "downloading a kernel needs Debian 12's apt-get"
 	mkdir -p "$cache/apt/lists/partial"
+	{
+		[[ ! -f /etc/apt/sources.list ]] || cat /etc/apt/sources.list
+		missing_security_source
+	} >sources.list
 	cat >apt.conf <<-END
+		Dir::Etc::SourceList "$PWD/sources.list";
 		Dir::State::Lists "$cache/apt/lists";
 		Dir::Cache "$cache/apt";
 		APT::Sandbox::User "$(id -un)";

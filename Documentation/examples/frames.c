@@ -248,8 +248,8 @@ static void print_report(const struct view *without, const struct view *with)
 	print_times("their mean wait", without->total_job_wait / without->jobs,
 		    with->total_job_wait / with->jobs);
 	print_counts("idle passes", without->idle_passes, with->idle_passes);
-	if (with->frames < MOST_FRAMES / 2)
-		puts("\nMost frames were skipped: this machine is too busy to show the effect.");
+	if (with->frames < MOST_FRAMES * 2 / 3)
+		puts("\nMany frames were skipped: this machine is too busy to show the effect.");
 }
 
 static const char *describe(enum msgq_engine engine)
