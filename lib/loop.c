@@ -78,7 +78,6 @@ static __always_inline void end_message(struct level *level)
 		frame->entered = false;
 		msgq_handler_leave(handler);
 	}
-	msgq_journal_at(level->looper, MSGQUEUE_AT_LOOP);
 }
 
 static __always_inline void run_message(struct level *level)
@@ -93,7 +92,7 @@ static __always_inline void run_message(struct level *level)
 		run_with_attention(level);
 	} else {
 		struct msgqueue_run run = {
-			.start = msgq_journal_clock(looper),
+			.start = msgq_journal_message_clock(looper),
 			.when = msg->when,
 			.function = msgq_dispatch_function(dispatch),
 			.target = msg->target,
@@ -131,6 +130,8 @@ static noinline bool fetch_slowly(struct level *level)
 	bool expect_sleep = paces_itself(level) && msgq_pace_is_sparse(&looper->pace);
 	int got;
 
+	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);
+	looper->journal_clock.unclocked_runs = 0;
 	if (should_spin(level) ? msgq_fetch_spin(looper, record) : msgq_fetch_scan(looper, record))
 		return true;
 	while ((got = msgq_fetch_next(looper, record, expect_sleep)) == MSGQUEUE_GOT_IDLE) {
@@ -161,6 +162,7 @@ static void run_messages(struct level *level)
 	s64 share_end = has_others_to_serve(level) ? msgq_deadline(SHARE_TIME) : 0;
 	u64 first = level->messages;
 
+	looper->journal_clock.unclocked_runs = 0;
 	while (msgq_fetch_claim(looper, &level->dispatch.record) || fetch_slowly(level)) {
 		run_message(level);
 		if (!may_go_on(level) || unlikely(looper->armed))
@@ -173,6 +175,7 @@ static void run_messages(struct level *level)
 			break;
 	}
 	msgq_fetch_pause(looper);
+	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);
 	if (level->messages != first)
 		level->events |= MSGQ_POLL_RAN;
 }

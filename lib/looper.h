@@ -32,6 +32,13 @@ struct msgq_grant {
 	u16 found[MSGQ_SLOTS]; /* newest first */
 };
 
+/* See msgq_journal_message_clock(). */
+struct msgq_journal_clock {
+	s64 time;
+	u32 streak;
+	u32 unclocked_runs;
+};
+
 struct msgq_looper {
 	/* Constant, but for the manual clock, and read by every send. */
 	struct msgq_backend backend;
@@ -90,6 +97,7 @@ struct msgq_looper {
 	void *parcels;
 	struct msgq_pace pace;
 	struct msgq_grant grant;
+	struct msgq_journal_clock journal_clock;
 	struct msgqueue_journal journal;
 };
 

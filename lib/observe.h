@@ -44,6 +44,30 @@ static inline s64 msgq_journal_clock(const struct msgq_looper *looper)
 	return looper->backend.inspectable ? msgq_read_clock(CLOCK_MONOTONIC_COARSE) : 0;
 }
 
+/*
+ * Even the coarse clock is felt in a stream. So once many messages have begun within
+ * one tick, most take the time of an earlier one, until the loop next waits or asks.
+ */
+#define MSGQ_FAST_STREAK 32
+#define MSGQ_UNCLOCKED_RUNS 31
+
+static inline s64 msgq_journal_message_clock(struct msgq_looper *looper)
+{
+	struct msgq_journal_clock *clock = &looper->journal_clock;
+	s64 now;
+
+	if (clock->unclocked_runs) {
+		clock->unclocked_runs--;
+		return clock->time;
+	}
+	now = msgq_journal_clock(looper);
+	clock->streak = now == clock->time ? clock->streak + 1 : 0;
+	clock->time = now;
+	if (clock->streak >= MSGQ_FAST_STREAK)
+		clock->unclocked_runs = MSGQ_UNCLOCKED_RUNS;
+	return now;
+}
+
 /* One callback of the loop. */
 struct msgq_observation {
 	struct msgq_hook_pass pass;

@@ -456,7 +456,8 @@ struct msgqueue_dump {
 
 /**
  * struct msgqueue_run - one callback, in a journal
- * @start: When it began, on CLOCK_MONOTONIC; up to one clock tick early.
+ * @start: When it began, on CLOCK_MONOTONIC; up to one clock tick early. Amid
+ *	a stream of short callbacks, it may be when one of the 31 before it began.
  * @when: For a message, its due time.
  * @function: The address of the callback.
  * @target: The target that it belongs to.
@@ -485,8 +486,9 @@ struct msgqueue_run {
 /**
  * struct msgqueue_journal - what the looper's thread is doing
  * @count: Callbacks begun. The latest is runs[(count - 1) % MSGQUEUE_JOURNAL_RUNS].
- * @at: MSGQUEUE_AT_CALLBACK while the latest callback runs, MSGQUEUE_AT_POLL
- *	while asleep, MSGQUEUE_AT_LOOP elsewhere in the loop, else MSGQUEUE_AT_OUTSIDE.
+ * @at: MSGQUEUE_AT_CALLBACK while the latest callback runs, and for the instant
+ *	until one that follows at once; MSGQUEUE_AT_POLL while asleep;
+ *	MSGQUEUE_AT_LOOP elsewhere in the loop; else MSGQUEUE_AT_OUTSIDE.
  *	A callback is entered again, with its first start, when a loop nested in it
  *	returns.
  * @reserved: Zero. An inspector that finds anything else does not know the layout.
