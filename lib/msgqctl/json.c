@@ -30,12 +30,12 @@ json_t *address_to_json(uint64_t address)
 	return PACK("s", text("0x%" PRIx64, address));
 }
 
-json_t *wait_to_json(int64_t wait)
+static json_t *wait_to_json(int64_t wait)
 {
 	return wait < 0 ? json_null() : PACK("I", INTEGER(wait));
 }
 
-json_t *symbol_to_json(const struct symbol *symbol)
+static json_t *symbol_to_json(const struct symbol *symbol)
 {
 	json_t *json = PACK("{ss so ss* ss* ss*}", "name", symbol->name, "address",
 			    address_to_json(symbol->address), "function", symbol->function,
