@@ -30,6 +30,7 @@ json_t *address_to_json(uint64_t address)
 	return PACK("s", text("0x%" PRIx64, address));
 }
 
+/* Null if @wait is negative. */
 static json_t *wait_to_json(int64_t wait)
 {
 	return wait < 0 ? json_null() : PACK("I", INTEGER(wait));

@@ -20,7 +20,6 @@ void emit(FILE *out, json_t *value, size_t flags);
 
 /* A string, since many readers keep only 53 bits of a number. */
 json_t *address_to_json(uint64_t address);
-/* Null if @wait is negative. */
 json_t *callback_to_json(uint64_t callback);
 json_t *handler_to_json(const struct looper *looper, uint32_t target);
 json_t *run_to_json(const struct looper *looper, const struct msgqueue_run *run);
