@@ -310,6 +310,7 @@ void call_by_uring(struct thread *self, int index)
 	struct msgqueue_uring_cmd request = { .reserved = one_in(self, 30) };
 	struct io_uring_cqe *cqe;
 	union argument arg;
+	bool threaded;
 	int err;
 
 	request.arg = address_of(prepare(self, cmd, &arg));
@@ -317,12 +318,15 @@ void call_by_uring(struct thread *self, int index)
 			 to_port ? PORT_FD((int)below(self, NR_PORTS)) : QUEUE_FD(index), NULL, 0,
 			 0);
 	sqe->cmd_op = cmd;
-	sqe->flags = one_in(self, 20) ? IOSQE_ASYNC : 0;
+	threaded = one_in(self, 20);
+	sqe->flags = threaded ? IOSQE_ASYNC : 0;
 	memcpy((char *)sqe + offsetof(struct io_uring_sqe, cmd), &request, sizeof(request));
 	CHECK_EQ(1, io_uring_submit(&self->ring));
 	while ((err = io_uring_wait_cqe(&self->ring, &cqe)) == -EINTR)
 		;
 	CHECK_EQ(0, err);
-	count_call(URING, cqe->res);
+	/* io_uring cancels it unseen if signals keep it from starting a worker thread. */
+	if (!threaded || cqe->res != -ECANCELED)
+		count_call(URING, cqe->res);
 	io_uring_cqe_seen(&self->ring, cqe);
 }
