@@ -61,7 +61,7 @@ static struct kinds gather(const struct looper *looper, enum census_scope scope)
 
 		if (scope != CENSUS_ALL && entry->msg.when > queue->status.now)
 			break;
-		if (entry->msg.flags & MSGQUEUE_MSG_BARRIER)
+		if (entry_is_barrier(entry))
 			continue;
 		if (scope == CENSUS_ALL || entry_is_held(entry, barrier) == (scope == CENSUS_HELD))
 			tally(&kinds, &entry->msg);

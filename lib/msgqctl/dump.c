@@ -29,11 +29,6 @@ static struct selection select_entries(const struct looper *looper, unsigned int
 	};
 }
 
-static bool is_barrier(const struct msgqueue_entry *entry)
-{
-	return entry->msg.flags & MSGQUEUE_MSG_BARRIER;
-}
-
 static const struct msgqueue_entry *select_next(struct selection *selection)
 {
 	while (selection->left) {
@@ -46,7 +41,7 @@ static const struct msgqueue_entry *select_next(struct selection *selection)
 			selection->past_barrier = true;
 		}
 		entry = selection->next++;
-		if ((is_barrier(entry) || entry_is_held(entry, selection->barrier)) ==
+		if ((entry_is_barrier(entry) || entry_is_held(entry, selection->barrier)) ==
 		    selection->past_barrier) {
 			selection->left--;
 			return entry;
@@ -118,7 +113,7 @@ static void print_queue(const struct looper *looper, unsigned int limit)
 
 		printf("%13s  %s ", due(msg->when, looper->queue.status.now),
 		       handler_column(looper, msg->target));
-		if (!is_barrier(entry))
+		if (!entry_is_barrier(entry))
 			print_message(entry, selection.past_barrier);
 		else if (msg->callback)
 			printf("BARRIER %llu from %s", msg->token,
@@ -207,8 +202,9 @@ static void print_json(const struct looper *looper, const struct options *option
 		fputs(separator, stdout);
 		separator = ",\n";
 		emit(stdout,
-		     is_barrier(entry) ? barrier_to_json(looper, entry) :
-					 message_to_json(looper, entry, selection.past_barrier),
+		     entry_is_barrier(entry) ?
+			     barrier_to_json(looper, entry) :
+			     message_to_json(looper, entry, selection.past_barrier),
 		     0);
 		text_release();
 	}

@@ -69,8 +69,7 @@ static void note_thread(struct explanation *why, const struct looper *looper)
 
 static void note_waiting(struct explanation *why, const struct looper *looper)
 {
-	const struct msgqueue_status *status = &looper->queue.status;
-	uint32_t messages = status->pending - status->barriers;
+	uint32_t messages = looper_messages(looper);
 	int64_t overdue = looper_overdue(looper);
 
 	if (overdue >= 0)

@@ -98,7 +98,7 @@ json_t *looper_to_json(const struct looper *looper, struct verdict verdict)
 			    "queue", INTEGER(status->id), "fd", looper->owner_fd, "state",
 			    state_name(verdict.state), "stalled", verdict.stalled);
 
-	put(json, "pending", json_integer(status->pending - status->barriers));
+	put(json, "pending", json_integer(looper_messages(looper)));
 	put(json, "barriers", json_integer(status->barriers));
 	put(json, "max_pending", json_integer(status->max_pending));
 	put(json, "overdue_ns", wait_to_json(looper_overdue(looper)));

@@ -17,10 +17,9 @@ static void print_table(const struct loopers *loopers, int64_t threshold)
 	printf(COLUMNS, "PENDING", "OVERDUE");
 	for (i = 0; i < loopers->count; i++) {
 		const struct looper *looper = &loopers->items[i];
-		const struct msgqueue_status *status = &looper->queue.status;
 
 		print_identity(looper, judge(looper, threshold));
-		printf(COLUMNS, text("%u", status->pending - status->barriers),
+		printf(COLUMNS, text("%u", looper_messages(looper)),
 		       describe_wait(looper_overdue(looper)));
 	}
 	flush_output();

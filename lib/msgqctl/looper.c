@@ -154,8 +154,7 @@ static int64_t longest_wait(const struct looper *looper, int64_t first, bool cou
 	for (i = 0; !first && looper->has_entries && i < looper->queue.status.pending; i++) {
 		const struct msgqueue_entry *entry = &looper->queue.entries[i];
 
-		if (entry->msg.when && !(entry->msg.flags & MSGQUEUE_MSG_BARRIER) &&
-		    !entry_is_held(entry, barrier))
+		if (entry->msg.when && !entry_is_barrier(entry) && !entry_is_held(entry, barrier))
 			return MAX(wait, waited(looper, entry->msg.when));
 	}
 	return wait;
@@ -179,7 +178,7 @@ const struct msgqueue_entry *looper_barrier(const struct looper *looper)
 	if (!looper->has_entries || !queue->status.barriers)
 		return NULL;
 	for (i = 0; i < queue->status.pending; i++) {
-		if (queue->entries[i].msg.flags & MSGQUEUE_MSG_BARRIER)
+		if (entry_is_barrier(&queue->entries[i]))
 			return &queue->entries[i];
 	}
 	return NULL;

@@ -40,6 +40,12 @@ static inline bool looper_is(const struct looper *looper, uint32_t state)
 	return looper->queue.status.state & state;
 }
 
+/* The kernel counts barriers among what is pending. */
+static inline uint32_t looper_messages(const struct looper *looper)
+{
+	return looper->queue.status.pending - looper->queue.status.barriers;
+}
+
 /* The callback that began @back callbacks before the latest, or NULL. */
 const struct msgqueue_run *looper_past_run(const struct looper *looper, unsigned int back);
 
@@ -62,11 +68,16 @@ int64_t looper_lateness(const struct looper *looper);
 /* The first barrier among the entries, or NULL. */
 const struct msgqueue_entry *looper_barrier(const struct looper *looper);
 
+static inline bool entry_is_barrier(const struct msgqueue_entry *entry)
+{
+	return entry->msg.flags & MSGQUEUE_MSG_BARRIER;
+}
+
 static inline bool entry_is_held(const struct msgqueue_entry *entry,
 				 const struct msgqueue_entry *barrier)
 {
-	return barrier && entry > barrier &&
-	       !(entry->msg.flags & (MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_BARRIER));
+	return barrier && entry > barrier && !entry_is_barrier(entry) &&
+	       !(entry->msg.flags & MSGQUEUE_MSG_ASYNC);
 }
 
 /* The handler's name, or NULL if the handler is gone. */

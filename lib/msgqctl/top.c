@@ -88,7 +88,7 @@ static void print_row(const struct row *row)
 {
 	const struct looper *looper = row->looper;
 	const struct msgqueue_status *now = &looper->queue.status, *then;
-	const char *pending = text("%u", now->pending - now->barriers);
+	const char *pending = text("%u", looper_messages(looper));
 	int64_t cpu_time;
 
 	print_identity(looper, row->verdict);

@@ -71,7 +71,7 @@ static void note_beginning(struct recording *recording, struct recorded_queue *q
 	for (i = 0; looper->has_entries && i < snapshot->status.pending; i++) {
 		const struct msgqueue_msg *msg = &snapshot->entries[i].msg;
 
-		if (!(msg->flags & MSGQUEUE_MSG_BARRIER))
+		if (!entry_is_barrier(&snapshot->entries[i]))
 			continue;
 		*APPEND(recording->events, recording->nr_events) = (struct event){
 			.type = EVENT_BARRIER,
