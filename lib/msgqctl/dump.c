@@ -50,15 +50,6 @@ static const struct msgqueue_entry *select_next(struct selection *selection)
 	return NULL;
 }
 
-static unsigned int count_runs(const struct looper *looper)
-{
-	unsigned int count = 0;
-
-	while (looper_past_run(looper, count))
-		count++;
-	return count;
-}
-
 static const char *due(int64_t when, int64_t now)
 {
 	if (!when)
@@ -129,7 +120,7 @@ static void print_queue(const struct looper *looper, unsigned int limit)
 
 static void print_runs(const struct looper *looper)
 {
-	unsigned int back = count_runs(looper);
+	unsigned int back = looper_past_runs(looper);
 
 	if (!back) {
 		puts(looper->has_journal ? "\nNo callback has run." :
@@ -185,7 +176,7 @@ static void print_json(const struct looper *looper, const struct options *option
 {
 	struct selection selection = select_entries(looper, options->limit);
 	json_t *json = looper_to_json(looper, judge(looper, options->threshold));
-	unsigned int back = count_runs(looper);
+	unsigned int back = looper_past_runs(looper);
 	const struct msgqueue_entry *entry;
 	const char *separator = "\n";
 	json_t *runs = PACK("[]");

@@ -43,6 +43,40 @@ static bool read_journal(struct looper *looper)
 	       !looper->journal.reserved;
 }
 
+static bool has_real_due_time(const struct looper *looper, const struct msgqueue_run *run)
+{
+	return run->kind == MSGQUEUE_RUN_MESSAGE && run->when > 0 &&
+	       !looper_is(looper, MSGQUEUE_STATE_MANUAL_CLOCK);
+}
+
+static unsigned int run_slot(const struct looper *looper, unsigned int back)
+{
+	return (looper->journal.count - 1 - back) % MSGQUEUE_JOURNAL_RUNS;
+}
+
+/*
+ * The journal's clock is coarse, but no callback starts before its due time or before
+ * the one ahead of it. One that resumes after a nested loop keeps its first start.
+ */
+static void sharpen_starts(struct looper *looper)
+{
+	unsigned int back = looper_past_runs(looper);
+	int64_t latest_stamp = 0, latest_start = 0;
+
+	while (back--) {
+		struct msgqueue_run *run = &looper->journal.runs[run_slot(looper, back)];
+		int64_t stamp = run->start;
+
+		if (has_real_due_time(looper, run))
+			run->start = MAX(run->start, run->when);
+		if (stamp < latest_stamp)
+			continue;
+		run->start = MAX(run->start, latest_start);
+		latest_start = run->start;
+		latest_stamp = stamp;
+	}
+}
+
 int looper_look(struct looper *looper, bool with_entries)
 {
 	uint32_t pending;
@@ -56,6 +90,7 @@ int looper_look(struct looper *looper, bool with_entries)
 	looper->queue.status.pending = pending;
 	looper->has_entries = with_entries;
 	looper->has_journal = read_journal(looper);
+	sharpen_starts(looper);
 	looper->thread = procfs_thread(looper->pid, looper->queue.status.tid);
 	return 0;
 }
@@ -66,14 +101,17 @@ void looper_close(struct looper *looper)
 	close(looper->fd);
 }
 
+unsigned int looper_past_runs(const struct looper *looper)
+{
+	/* The oldest slot may be half overwritten. */
+	return looper->has_journal ? MIN(looper->journal.count, MSGQUEUE_JOURNAL_RUNS - 1) : 0;
+}
+
 const struct msgqueue_run *looper_past_run(const struct looper *looper, unsigned int back)
 {
-	const struct msgqueue_journal *journal = &looper->journal;
-
-	/* The oldest slot may be half overwritten. */
-	if (!looper->has_journal || back >= MIN(journal->count, MSGQUEUE_JOURNAL_RUNS - 1))
+	if (back >= looper_past_runs(looper))
 		return NULL;
-	return &journal->runs[(journal->count - 1 - back) % MSGQUEUE_JOURNAL_RUNS];
+	return &looper->journal.runs[run_slot(looper, back)];
 }
 
 static bool infer_run(const struct looper *looper, struct msgqueue_run *run)
@@ -107,12 +145,6 @@ bool looper_current_run(const struct looper *looper, struct msgqueue_run *run)
 	return true;
 }
 
-static bool has_real_due_time(const struct looper *looper, const struct msgqueue_run *run)
-{
-	return run->kind == MSGQUEUE_RUN_MESSAGE && run->when > 0 &&
-	       !looper_is(looper, MSGQUEUE_STATE_MANUAL_CLOCK);
-}
-
 int64_t looper_run_lateness(const struct looper *looper, const struct msgqueue_run *run)
 {
 	return has_real_due_time(looper, run) ? since(run->when, run->start) : -1;
@@ -120,10 +152,7 @@ int64_t looper_run_lateness(const struct looper *looper, const struct msgqueue_r
 
 int64_t looper_run_age(const struct looper *looper, const struct msgqueue_run *run)
 {
-	/* The journal's clock is coarse, but no message starts before its time. */
-	int64_t start = has_real_due_time(looper, run) ? MAX(run->start, run->when) : run->start;
-
-	return since(start, looper->queue.status.clock);
+	return since(run->start, looper->queue.status.clock);
 }
 
 int64_t looper_silence(const struct looper *looper)

@@ -46,6 +46,8 @@ static inline uint32_t looper_messages(const struct looper *looper)
 	return looper->queue.status.pending - looper->queue.status.barriers;
 }
 
+/* How many callbacks the journal tells of. */
+unsigned int looper_past_runs(const struct looper *looper);
 /* The callback that began @back callbacks before the latest, or NULL. */
 const struct msgqueue_run *looper_past_run(const struct looper *looper, unsigned int back);
 

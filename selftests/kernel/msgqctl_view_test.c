@@ -52,6 +52,29 @@ TEST_F(ctl, dump_is_in_selection_order)
 	EXPECT_CONTAINS(self->out, "handle_message what=9\n");
 }
 
+TEST_F(ctl, later_callbacks_are_never_older)
+{
+	json_t *runs;
+	size_t i;
+
+	STAGE("alternating");
+	ASSERT_EQ(0, MSGQCTL("dump", "-j", "-t1h", self->pid));
+	runs = json_at(self->json, "loopers.0.recent");
+	ASSERT_EQ(MSGQUEUE_JOURNAL_RUNS - 1U, json_array_size(runs));
+	for (i = 1; i < json_array_size(runs); i++)
+		ASSERT_GE(number_at(json_array_get(runs, i - 1), "age_ns"),
+			  number_at(json_array_get(runs, i), "age_ns"));
+}
+
+TEST_F(ctl, a_callback_keeps_its_age_across_a_nested_loop)
+{
+	STAGE("nested");
+	ASSERT_EQ(0, MSGQCTL("dump", "-j", "-t1h", self->pid));
+	EXPECT_STREQ("handle_message", STRING("recent.1.callback.name"));
+	EXPECT_STREQ("show_dialog", STRING("recent.2.callback.name"));
+	EXPECT_LE(NUMBER("recent.1.age_ns") + DIALOG_DELAY_MS * MSEC, NUMBER("recent.2.age_ns"));
+}
+
 TEST_F_TIMEOUT(ctl, hostile_names, LONG_TEST)
 {
 	static const char *const commands[] = { "list", "why", "dump" };

@@ -354,6 +354,12 @@ static void stage_hostile(void)
 	send_what(1);
 }
 
+static void run_pending(void)
+{
+	while (MUST(msgq_looper_pending(looper)))
+		MUST(msgq_looper_poll_once(looper, 0));
+}
+
 static void stage_order(void)
 {
 	const struct msgq_msg async = { .what = 3, .flags = MSGQ_ASYNC };
@@ -362,8 +368,7 @@ static void stage_order(void)
 	prepare();
 	MUST(msgq_post(handler, redraw, NULL));
 	send_what(9);
-	while (MUST(msgq_looper_pending(looper)))
-		MUST(msgq_looper_poll_once(looper, 0));
+	run_pending();
 
 	MUST(msgq_post_delayed(handler, paint, NULL, MSGQ_SEC(3600)));
 	send_what(2);
@@ -371,6 +376,35 @@ static void stage_order(void)
 	MUST(msgq_send(handler, &(struct msgq_msg){ .what = 4, .arg1 = barrier }));
 	MUST(msgq_send(handler, &async));
 	MUST(msgq_send_at_front(handler, &(struct msgq_msg){ .what = 1 }));
+}
+
+/* A message for the front has no due time to tell when in a clock tick it began. */
+static void stage_alternating(void)
+{
+	int i;
+
+	prepare();
+	for (i = 0; i < FRAMES; i++) {
+		send_what(1);
+		run_pending();
+		MUST(msgq_send_at_front(handler, &(struct msgq_msg){ .what = 2 }));
+		run_pending();
+	}
+}
+
+static NAMED void show_dialog(void *data)
+{
+	usleep(DIALOG_DELAY_MS * 1000);
+	send_what(1);
+	run_pending();
+	hang();
+}
+
+static void stage_nested(void)
+{
+	start();
+	MUST(msgq_post(handler, show_dialog, NULL));
+	await_callback();
 }
 
 static void stage_two(void)
@@ -507,6 +541,8 @@ static const struct {
 	{ "raw_idle", stage_raw_idle },
 	{ "hostile", stage_hostile },
 	{ "order", stage_order },
+	{ "alternating", stage_alternating },
+	{ "nested", stage_nested },
 	{ "two", stage_two },
 	{ "forked", stage_forked },
 	{ "embedded", stage_embedded },

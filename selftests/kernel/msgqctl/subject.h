@@ -7,6 +7,7 @@
 #define WATCHED_FD 77
 #define FRAMES 40
 #define BURST 5000
+#define DIALOG_DELAY_MS 200
 
 /* ESC, a quote, a backslash, a newline, CSI, a right-to-left override, a bad byte and an accent. */
 #define HOSTILE_NAME                    \
