@@ -43,8 +43,8 @@ struct recorded_queue {
 };
 
 struct recorded_thread {
-	pid_t tid;
-	char name[16];
+	pid_t pid, tid; /* a sender to a port may be of another process */
+	char name[16]; /* empty if it exited unseen */
 };
 
 struct recording {
@@ -53,6 +53,7 @@ struct recording {
 	uint64_t lost;
 	struct event *events;
 	size_t nr_events;
+	size_t nr_attributed; /* the first events, whose threads have been noted */
 	struct recorded_queue *queues;
 	size_t nr_queues;
 	struct recorded_thread *threads;
@@ -66,6 +67,17 @@ static inline struct recorded_queue *recording_queue(const struct recording *rec
 	for (i = 0; i < recording->nr_queues; i++) {
 		if (recording->queues[i].id == id)
 			return &recording->queues[i];
+	}
+	return NULL;
+}
+
+static inline struct recorded_thread *recording_thread(const struct recording *recording, pid_t tid)
+{
+	size_t i;
+
+	for (i = 0; i < recording->nr_threads; i++) {
+		if (recording->threads[i].tid == tid)
+			return &recording->threads[i];
 	}
 	return NULL;
 }

@@ -37,8 +37,10 @@ struct timeline {
 static json_t *new_record(const struct timeline *timeline, const char *phase, pid_t tid,
 			  const char *name)
 {
+	const struct recorded_thread *thread = recording_thread(timeline->recording, tid);
+
 	return PACK("{ss ss ss* si si sf}", "ph", phase, "cat", "msgqueue", "name", name, "pid",
-		    timeline->recording->pid, "tid", tid, "ts",
+		    thread ? thread->pid : timeline->recording->pid, "tid", tid, "ts",
 		    (double)(timeline->now - timeline->recording->start) / 1000);
 }
 
@@ -201,9 +203,11 @@ static void write_names(struct timeline *timeline)
 		const struct recorded_thread *thread = &recording->threads[i];
 		const char *name = escaped(thread->name);
 
+		if (!*name)
+			continue;
 		write_record(timeline, new_record(timeline, "M", thread->tid, "thread_name"),
 			     PACK("{ss}", "name", name));
-		if (thread->tid == recording->pid)
+		if (thread->tid == thread->pid)
 			write_record(timeline,
 				     new_record(timeline, "M", thread->tid, "process_name"),
 				     PACK("{ss}", "name", name));

@@ -18,6 +18,18 @@
 /* About a gigabyte of JSON, which is as much as a browser will load. */
 #define MAX_EVENTS 3000000
 
+static void note_thread(struct recording *recording, pid_t pid, pid_t tid)
+{
+	struct recorded_thread *thread;
+
+	if (recording_thread(recording, tid))
+		return;
+	thread = APPEND(recording->threads, recording->nr_threads);
+	thread->pid = pid;
+	thread->tid = tid;
+	memcpy(thread->name, procfs_thread(pid, tid).name, sizeof(thread->name) - 1);
+}
+
 static void note_threads(struct recording *recording)
 {
 	DIR *tasks = opendir(text("/proc/%d/task", recording->pid));
@@ -25,20 +37,33 @@ static void note_threads(struct recording *recording)
 
 	if (!tasks)
 		return;
-	while ((tid = procfs_next_number(tasks)) > 0) {
-		struct recorded_thread *thread;
-		size_t i = 0;
-
-		while (i < recording->nr_threads && recording->threads[i].tid != tid)
-			i++;
-		if (i < recording->nr_threads)
-			continue;
-		thread = APPEND(recording->threads, recording->nr_threads);
-		thread->tid = tid;
-		memcpy(thread->name, procfs_thread(recording->pid, tid).name,
-		       sizeof(thread->name) - 1);
-	}
+	while ((tid = procfs_next_number(tasks)) > 0)
+		note_thread(recording, recording->pid, tid);
 	closedir(tasks);
+}
+
+/* Tracepoints name only the thread. Once that has exited, its use of a port is the one clue. */
+static pid_t process_behind(const struct recording *recording, const struct event *event)
+{
+	bool remote = event->type == EVENT_ENQUEUE && (event->detail & MSGQUEUE_MSG_REMOTE);
+
+	return procfs_process_of(event->tid) ?: remote ? event->tid : recording->pid;
+}
+
+static void attribute_events(struct recording *recording)
+{
+	while (recording->nr_attributed < recording->nr_events) {
+		const struct event *event = &recording->events[recording->nr_attributed++];
+		pid_t pid;
+
+		/* A wake is shown on the looper's thread, whichever one it happened in. */
+		if (!event->tid || event->type == EVENT_WAKE ||
+		    recording_thread(recording, event->tid))
+			continue;
+		pid = process_behind(recording, event);
+		note_thread(recording, pid, pid);
+		note_thread(recording, pid, event->tid);
+	}
 }
 
 static void note_handlers(struct recorded_queue *queue, const struct msgq_snapshot *snapshot)
@@ -135,6 +160,7 @@ static void record(struct recording *recording, int64_t duration, const sigset_t
 		int64_t now = monotonic();
 
 		pause = to_timespec(recorder_read(recording) ? MSEC : READ_INTERVAL);
+		attribute_events(recording);
 		if (recording->nr_events >= MAX_EVENTS) {
 			warnx("stopping at %d events", MAX_EVENTS);
 			return;
@@ -184,6 +210,7 @@ enum exit_status command_trace(const struct options *options)
 	recording.end = monotonic();
 	scan(&recording);
 	recorder_finish(&recording);
+	attribute_events(&recording);
 
 	timeline_write(out, &recording);
 	if (ferror(out) | fclose(out))

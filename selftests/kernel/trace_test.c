@@ -142,6 +142,30 @@ TEST_F_TIMEOUT(ctl, hostile_names, LONG_TEST)
 	EXPECT_STREQ("a) R (\\x1b[2J\\x0a", string_at(RECORDS("M", "process_name"), "0.args.name"));
 }
 
+TEST_F_TIMEOUT(ctl, a_sender_to_a_port_is_its_own_process, LONG_TEST)
+{
+	json_t *sends, *processes;
+
+	STAGE("remote");
+	start_trace(THIS_TEST, "-d1h");
+	/* So that the first sender is gone before msgqctl can look it up. */
+	ASSERT_EQ(0, guest_stop(self->tool));
+	play_second_act(THIS_TEST);
+	kill(self->tool, SIGINT);
+	kill(self->tool, SIGCONT);
+	finish_trace(THIS_TEST);
+
+	sends = RECORDS("X", NULL);
+	ASSERT_EQ(2U, json_array_size(sends));
+	EXPECT_NE(self->subject, number_at(sends, "0.pid"));
+	EXPECT_EQ(number_at(sends, "0.tid"), number_at(sends, "0.pid"));
+	EXPECT_EQ(self->subject, number_at(RECORDS("B", NULL), "0.pid"));
+	processes = RECORDS("M", "process_name");
+	ASSERT_EQ(2U, json_array_size(processes));
+	EXPECT_STREQ("client", string_at(processes, "1.args.name"));
+	EXPECT_EQ(number_at(sends, "1.pid"), number_at(processes, "1.pid"));
+}
+
 TEST_F_TIMEOUT(ctl, other_processes_stay_out, LONG_TEST)
 {
 	int fd = raw_queue(0, 0), i;

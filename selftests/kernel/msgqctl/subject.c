@@ -7,6 +7,7 @@
  */
 #include <err.h>
 #include <msgq.h>
+#include <msgq/port.h>
 #include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "../../ioctl/raw.h"
 #include "subject.h"
@@ -494,6 +496,35 @@ static void stage_frames(void)
 	MUST(msgq_remove(handler, &doomed, MSGQ_BY_WHAT));
 }
 
+static void send_letter(int port, int what)
+{
+	MUST(msgq_port_send(port, &(struct msgq_letter){ .what = what }));
+}
+
+/* Two other processes send to a port. The first is gone at once, and the second stays. */
+static void stage_remote(void)
+{
+	int port;
+
+	start();
+	port = MUST(msgq_port_open(handler, NULL));
+	announce();
+	await_cue();
+
+	if (!MUST(fork())) {
+		send_letter(port, 1);
+		_Exit(0);
+	}
+	MUST(wait(NULL));
+	if (!MUST(fork())) {
+		MUST(prctl(PR_SET_PDEATHSIG, SIGKILL));
+		MUST(prctl(PR_SET_NAME, "client"));
+		send_letter(port, WHAT_HANG);
+		hang();
+	}
+	await_callback();
+}
+
 static void stage_burst(void)
 {
 	int i;
@@ -548,6 +579,7 @@ static const struct {
 	{ "embedded", stage_embedded },
 	{ "stream", stage_stream },
 	{ "frames", stage_frames },
+	{ "remote", stage_remote },
 	{ "burst", stage_burst },
 	{ "million", stage_million },
 };
