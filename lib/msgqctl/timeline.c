@@ -18,7 +18,7 @@
 struct track {
 	const struct recorded_queue *queue;
 	pid_t tid; /* the looper's */
-	bool dispatching;
+	bool dispatching, has_quit;
 	uint32_t depth;
 	/* The first seq sent in the trace: they count up, or down for the front of the queue. */
 	int64_t first_seq, first_front_seq;
@@ -183,7 +183,10 @@ static void write_event(struct timeline *timeline, const struct event *event)
 		change_barrier(timeline, track, event);
 		break;
 	case EVENT_QUIT:
-		write_instant(timeline, event->tid, text("quit %s", queue_name(track)));
+		/* The library and the last close both quit again, to drop what is left. */
+		if (!track->has_quit)
+			write_instant(timeline, event->tid, text("quit %s", queue_name(track)));
+		track->has_quit = true;
 		break;
 	default:
 		/* A timer fires in whichever thread it interrupts. */

@@ -166,6 +166,18 @@ TEST_F_TIMEOUT(ctl, a_sender_to_a_port_is_its_own_process, LONG_TEST)
 	EXPECT_EQ(number_at(sends, "1.pid"), number_at(processes, "1.pid"));
 }
 
+TEST_F_TIMEOUT(ctl, a_looper_quits_once, LONG_TEST)
+{
+	json_t *instants, *instant;
+	size_t i, quits = 0;
+
+	trace_second_act(THIS_TEST, "teardown");
+	instants = RECORDS("i", NULL);
+	for (i = 0; (instant = json_array_get(instants, i)); i++)
+		quits += !!strstr(string_at(instant, "name"), "quit ui");
+	EXPECT_EQ(1U, quits);
+}
+
 TEST_F_TIMEOUT(ctl, other_processes_stay_out, LONG_TEST)
 {
 	int fd = raw_queue(0, 0), i;

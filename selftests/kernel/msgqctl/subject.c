@@ -525,6 +525,17 @@ static void stage_remote(void)
 	await_callback();
 }
 
+static void stage_teardown(void)
+{
+	prepare();
+	announce();
+	await_cue();
+	MUST(msgq_looper_quit(looper));
+	MUST(msgq_looper_loop(looper));
+	MUST(msgq_handler_destroy(handler));
+	MUST(msgq_looper_destroy(looper));
+}
+
 static void stage_burst(void)
 {
 	int i;
@@ -580,6 +591,7 @@ static const struct {
 	{ "stream", stage_stream },
 	{ "frames", stage_frames },
 	{ "remote", stage_remote },
+	{ "teardown", stage_teardown },
 	{ "burst", stage_burst },
 	{ "million", stage_million },
 };
