@@ -126,6 +126,23 @@ TEST_F(ctl, a_barrier_that_holds_nothing_is_no_stall)
 	EXPECT_NEVER_STALLED("held");
 }
 
+TEST_F(ctl, a_held_message_that_is_always_new_is_a_stall)
+{
+	STAGE("replacing");
+	EXPECT_STALLED("held");
+}
+
+/* It is longer than what msgqctl copies without a reason. */
+TEST_F(ctl, a_long_queue_is_explained_too)
+{
+	STAGE("long_queue");
+	EXPECT_STALLED("held");
+	EXPECT_EQ(BURST, NUMBER("pending"));
+	EXPECT_EQ(1, NUMBER("barriers"));
+	EXPECT_STREQ("schedule_frame", STRING("barrier.site.function"));
+	EXPECT_EQ(BURST, NUMBER("messages.count"));
+}
+
 TEST_F(ctl, backlog)
 {
 	STAGE("backlog");
@@ -181,6 +198,14 @@ TEST_F(ctl, quit_with_sends_refused)
 	expect_verdict(THIS_TEST, "1h", STALLED, "quit");
 	EXPECT_EQ(3, NUMBER("refused_quit"));
 	EXPECT_CONTAINS(STRING("summary"), "refused 3 sends");
+}
+
+TEST_F(ctl, quit_with_messages_left_to_run)
+{
+	STAGE("draining");
+	EXPECT_STALLED("quit");
+	EXPECT_CONTAINS(STRING("evidence.0"), "has not ended yet");
+	EXPECT_WITHIN_BOUNDS("quit");
 }
 
 TEST_F(ctl, full)
@@ -239,6 +264,13 @@ TEST_F(ctl, one_stalled_looper_decides_the_exit_status)
 	EXPECT_EQ(STALLED, MSGQCTL("why", "-j", "-t100ms", self->pid));
 	EXPECT_STREQ("idle", STRING("state"));
 	EXPECT_STREQ("stuck", string_at(self->json, "loopers.1.state"));
+}
+
+TEST_F(ctl, a_healthy_looper_does_not_hide_an_earlier_stall)
+{
+	STAGE("stuck_first");
+	EXPECT_STALLED("stuck");
+	EXPECT_STREQ("idle", string_at(self->json, "loopers.1.state"));
 }
 
 TEST_HARNESS_MAIN

@@ -103,6 +103,25 @@ TEST_F_TIMEOUT(ctl, slices_and_flows, LONG_TEST)
 	EXPECT_STREQ("ui", string_at(RECORDS("M", "thread_name"), "1.args.name"));
 }
 
+TEST_F_TIMEOUT(ctl, each_message_has_a_flow_of_its_own, LONG_TEST)
+{
+	json_t *sends, *begins;
+	size_t i, j;
+
+	trace_second_act(THIS_TEST, "twins");
+	sends = RECORDS("X", NULL);
+	begins = RECORDS("B", NULL);
+	ASSERT_EQ(4U, json_array_size(sends));
+	ASSERT_EQ(4U, json_array_size(begins));
+	for (i = 0; i < 4; i++) {
+		json_t *flow = json_at(json_array_get(sends, i), "bind_id");
+
+		for (j = 0; j < 4; j++)
+			EXPECT_EQ(i == j,
+				  json_equal(flow, json_at(json_array_get(begins, j), "bind_id")));
+	}
+}
+
 TEST_F_TIMEOUT(ctl, barriers_drops_and_depth, LONG_TEST)
 {
 	static const int last_depths[] = { 0, 1, 2, 3, 2, 2 };

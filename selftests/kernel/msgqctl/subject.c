@@ -214,6 +214,22 @@ static void stage_bare_barrier(void)
 	schedule_frame();
 }
 
+static void replace_what(int what)
+{
+	MUST(msgq_send(handler, &(struct msgq_msg){ .what = what, .flags = MSGQ_REPLACE }));
+}
+
+static void stage_replacing(void)
+{
+	stage_bare_barrier();
+	replace_what(1);
+	announce();
+	for (;;) {
+		usleep(5000);
+		replace_what(1);
+	}
+}
+
 /* Each copy is overdue from the start, and queues another, so the backlog never drains. */
 static NAMED void decode(void *data)
 {
@@ -293,6 +309,12 @@ static void stage_quit_refusing(void)
 {
 	stage_quit();
 	send_in_vain(3);
+}
+
+static void stage_draining(void)
+{
+	stage_unattended();
+	MUST(msgq_looper_quit_safely(looper));
 }
 
 static void stage_full(void)
@@ -415,6 +437,12 @@ static void stage_two(void)
 	stage_stuck_post();
 }
 
+static void stage_stuck_first(void)
+{
+	stage_stuck_post();
+	start_as("calm", "view", 0);
+}
+
 static void stage_forked(void)
 {
 	start();
@@ -496,6 +524,24 @@ static void stage_frames(void)
 	MUST(msgq_remove(handler, &doomed, MSGQ_BY_WHAT));
 }
 
+/* Both queues give their messages the same numbers. */
+static void stage_twins(void)
+{
+	struct msgq_handler *twins[2];
+	int i;
+
+	for (i = 0; i < 2; i++) {
+		start();
+		twins[i] = handler;
+	}
+	announce();
+	await_cue();
+	for (i = 0; i < 2; i++) {
+		MUST(msgq_send_at_front(twins[i], &(struct msgq_msg){ .what = 1 }));
+		MUST(msgq_run_sync(twins[i], redraw, NULL, MSGQ_FOREVER));
+	}
+}
+
 static void send_letter(int port, int what)
 {
 	MUST(msgq_port_send(port, &(struct msgq_letter){ .what = what }));
@@ -547,15 +593,24 @@ static void stage_burst(void)
 		send_what(1);
 }
 
-/* For timing msgqctl by hand. */
-static void stage_million(void)
+static void hold_messages(int count)
 {
 	int i;
 
-	start();
-	schedule_frame();
-	for (i = 0; i < 1000000; i++)
+	stage_bare_barrier();
+	for (i = 0; i < count; i++)
 		MUST(msgq_post(handler, i % 8 ? redraw : paint, NULL));
+}
+
+static void stage_long_queue(void)
+{
+	hold_messages(BURST);
+}
+
+/* For timing msgqctl by hand. */
+static void stage_million(void)
+{
+	hold_messages(1000000);
 }
 
 static const struct {
@@ -570,6 +625,7 @@ static const struct {
 	{ "stuck_fd", stage_stuck_fd },
 	{ "barrier", stage_barrier },
 	{ "bare_barrier", stage_bare_barrier },
+	{ "replacing", stage_replacing },
 	{ "backlog", stage_backlog },
 	{ "spinning", stage_spinning },
 	{ "starved", stage_starved },
@@ -577,6 +633,7 @@ static const struct {
 	{ "unattended", stage_unattended },
 	{ "quit", stage_quit },
 	{ "quit_refusing", stage_quit_refusing },
+	{ "draining", stage_draining },
 	{ "full", stage_full },
 	{ "exited", stage_exited },
 	{ "raw", stage_raw },
@@ -586,13 +643,16 @@ static const struct {
 	{ "alternating", stage_alternating },
 	{ "nested", stage_nested },
 	{ "two", stage_two },
+	{ "stuck_first", stage_stuck_first },
 	{ "forked", stage_forked },
 	{ "embedded", stage_embedded },
 	{ "stream", stage_stream },
 	{ "frames", stage_frames },
+	{ "twins", stage_twins },
 	{ "remote", stage_remote },
 	{ "teardown", stage_teardown },
 	{ "burst", stage_burst },
+	{ "long_queue", stage_long_queue },
 	{ "million", stage_million },
 };
 
