@@ -38,6 +38,7 @@ struct recorded_queue {
 	pid_t tid;
 	uint32_t first_pending;
 	int64_t first_seen;
+	int64_t caught_up; /* from then on, its tracepoints fire as things happen */
 	struct msgqueue_target *handlers; /* indexed by id; the latest name of each */
 	size_t nr_handlers;
 };
@@ -80,6 +81,16 @@ static inline struct recorded_thread *recording_thread(const struct recording *r
 			return &recording->threads[i];
 	}
 	return NULL;
+}
+
+/*
+ * When tracing begins, a queue has sends and dispatches yet to account for. They are
+ * reported late, by whichever thread enters it next: often msgqctl's own.
+ */
+static inline bool is_belated(const struct recording *recording, const struct event *event)
+{
+	return (event->type == EVENT_ENQUEUE || event->type == EVENT_DISPATCH) &&
+	       event->time < recording_queue(recording, event->queue)->caught_up;
 }
 
 #endif

@@ -165,12 +165,15 @@ static void write_event(struct timeline *timeline, const struct event *event)
 	timeline->now = event->time;
 	switch (event->type) {
 	case EVENT_ENQUEUE:
-		write_message(timeline, track, event, "send ");
+		if (!is_belated(recording, event))
+			write_message(timeline, track, event, "send ");
 		break;
 	case EVENT_DROP:
 		write_message(timeline, track, event, "drop ");
 		break;
 	case EVENT_DISPATCH:
+		if (is_belated(recording, event))
+			break;
 		end_dispatch(timeline, track);
 		track->tid = event->tid;
 		track->dispatching = true;

@@ -57,7 +57,7 @@ static void attribute_events(struct recording *recording)
 		pid_t pid;
 
 		/* A wake is shown on the looper's thread, whichever one it happened in. */
-		if (!event->tid || event->type == EVENT_WAKE ||
+		if (!event->tid || event->type == EVENT_WAKE || is_belated(recording, event) ||
 		    recording_thread(recording, event->tid))
 			continue;
 		pid = process_behind(recording, event);
@@ -92,6 +92,7 @@ static void note_beginning(struct recording *recording, struct recorded_queue *q
 	queue->first_seen = monotonic();
 	if (looper_look(looper, snapshot->status.barriers))
 		return;
+	queue->caught_up = monotonic();
 	queue->first_pending = snapshot->status.pending;
 	for (i = 0; looper->has_entries && i < snapshot->status.pending; i++) {
 		const struct msgqueue_msg *msg = &snapshot->entries[i].msg;

@@ -6,6 +6,7 @@
 #include "msgqctl/fixture.h"
 
 #define TRACE_FILE "/tmp/msgqctl-trace.json"
+#define TRACE_FIFO "/tmp/msgqctl-trace.fifo"
 #define INSTANCES "/sys/kernel/tracing/instances"
 
 static size_t count_instances(void)
@@ -195,6 +196,28 @@ TEST_F_TIMEOUT(ctl, a_looper_quits_once, LONG_TEST)
 	for (i = 0; (instant = json_array_get(instants, i)); i++)
 		quits += !!strstr(string_at(instant, "name"), "quit ui");
 	EXPECT_EQ(1U, quits);
+}
+
+TEST_F_TIMEOUT(ctl, what_came_before_stays_out, LONG_TEST)
+{
+	json_t *trace;
+
+	STAGE("midstream");
+	KEEP_OFF_OTHER_CPUS();
+	/* This holds msgqctl up after it has found the looper, and before it records. */
+	ASSERT_EQ(0, mkfifo(TRACE_FIFO, 0600));
+	START_MSGQCTL("trace", "-d1ms", "-o", TRACE_FIFO, self->pid);
+	while (!count_instances())
+		usleep(20000);
+	play_second_act(THIS_TEST);
+	trace = json_load_file(TRACE_FIFO, 0, NULL);
+	unlink(TRACE_FIFO);
+	ASSERT_EQ(0, finish_tool(self));
+
+	self->json = trace;
+	EXPECT_EQ(0U, json_array_size(RECORDS("X", NULL)));
+	EXPECT_EQ(0U, json_array_size(RECORDS("B", NULL)));
+	EXPECT_EQ(1U, json_array_size(RECORDS("M", "process_name")));
 }
 
 TEST_F_TIMEOUT(ctl, other_processes_stay_out, LONG_TEST)

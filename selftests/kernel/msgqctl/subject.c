@@ -524,6 +524,31 @@ static void stage_frames(void)
 	MUST(msgq_remove(handler, &doomed, MSGQ_BY_WHAT));
 }
 
+static void send_and_hang(void *data)
+{
+	int i;
+
+	for (i = 0; i < FRAMES; i++)
+		send_what(2);
+	announce();
+	hang();
+}
+
+/* Stuck amid messages that are taken, and sent, without a word to the kernel. */
+static void stage_midstream(void)
+{
+	int i;
+
+	prepare();
+	announce();
+	await_cue();
+	for (i = 0; i < FRAMES; i++)
+		send_what(1);
+	MUST(msgq_post(handler, send_and_hang, NULL));
+	send_what(1);
+	MUST(msgq_looper_loop(looper));
+}
+
 /* Both queues give their messages the same numbers. */
 static void stage_twins(void)
 {
@@ -648,6 +673,7 @@ static const struct {
 	{ "embedded", stage_embedded },
 	{ "stream", stage_stream },
 	{ "frames", stage_frames },
+	{ "midstream", stage_midstream },
 	{ "twins", stage_twins },
 	{ "remote", stage_remote },
 	{ "teardown", stage_teardown },
