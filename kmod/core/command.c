@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "command.h"
+#include "replace.h"
 #include "victims.h"
 
 #define ENQUEUE_FLAGS	(MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_UNIQUE | \
@@ -45,7 +46,7 @@ static s64 next_event(struct msgq_queue *q)
 {
 	const struct msgq_node *candidate = msgq_queue_candidate(q);
 
-	if (q->quitting || q->rest_owed || msgq_due_time(candidate) <= q->now)
+	if (q->quitting || q->rest_owed || q->backlog.count || msgq_due_time(candidate) <= q->now)
 		return 0;
 	if (q->idle_owed && msgq_queue_is_idle(q, candidate)) {
 		if (q->idle_wanted)
@@ -123,7 +124,7 @@ int msgq_command_admit(struct msgq_queue *q)
  */
 static int admit_replacement(struct msgq_queue *q, const struct msgqueue_msg *msg, int refusal)
 {
-	const struct msgq_node *victim = msgq_queue_find_equal(q, msg);
+	const struct msgq_node *victim = msgq_replace_find(q, msg);
 
 	if (!victim)
 		return refusal;
@@ -142,7 +143,7 @@ static int admit_message(struct msgq_queue *q, const struct msgqueue_msg *msg)
 		q->count.refused_quit++;
 		return err;
 	}
-	if ((msg->flags & MSGQUEUE_MSG_UNIQUE) && msgq_queue_find_equal(q, msg))
+	if ((msg->flags & MSGQUEUE_MSG_UNIQUE) && msgq_replace_find(q, msg))
 		return -EEXIST;
 	if (err && (msg->flags & MSGQUEUE_MSG_REPLACE))
 		err = admit_replacement(q, msg, err);
@@ -158,6 +159,18 @@ static bool enqueue_is_valid(const struct msgqueue_enqueue *arg)
 	return !(msg->flags & ~ENQUEUE_FLAGS) && !msg->runs && arg->period >= 0 &&
 	       !((msg->flags & MSGQUEUE_MSG_REPLACE) && (msg->flags & MSGQUEUE_MSG_UNIQUE)) &&
 	       !((msg->flags & MSGQUEUE_MSG_ABSOLUTE) && msg->when < 0);
+}
+
+/* A sender that finds the inbox full must not cost the backlog its form. */
+static bool join_backlog(struct msgq_queue *q, const struct msgqueue_msg *msg)
+{
+	if (!q->backlog.count || msg->when != q->now ||
+	    (msg->flags & (MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_PERIODIC)) ||
+	    !msgq_queue_has_record_room(q, q->inbox->granted))
+		return false;
+	*q->backlog.tail = *msg;
+	msgq_queue_add_records(q, 1, msgq_name_bit(msg->what, msg->callback));
+	return true;
 }
 
 static int enqueue(struct msgq_queue *q, const struct msgqueue_enqueue *arg)
@@ -181,8 +194,10 @@ static int enqueue(struct msgq_queue *q, const struct msgqueue_enqueue *arg)
 	if (arg->period)
 		msg.flags |= MSGQUEUE_MSG_PERIODIC;
 
+	if (join_backlog(q, &msg))
+		return 0;
 	if (msg.flags & MSGQUEUE_MSG_REPLACE) {
-		node = msgq_queue_replace(q, &msg, &drop);
+		node = msgq_replace(q, &msg, &drop);
 	} else {
 		node = msgq_pool_get(&q->pool);
 		node->msg = msg;
@@ -209,7 +224,7 @@ static int match(struct msgq_queue *q, const struct msgqueue_match *arg, bool re
 	if (!target)
 		return -ENXIO;
 
-	msgq_index_search(&target->index, &q->memory, &q->secret, &search);
+	msgq_queue_search(q, &target->index, &search);
 	if (!remove)
 		return !!msgq_search_next(&search);
 	msgq_queue_drop_matches(q, target, &search, &drop);
@@ -259,7 +274,7 @@ static int barrier_remove(struct msgq_queue *q, const struct msgqueue_barrier *a
 	if (!target)
 		return -ENXIO;
 
-	msgq_index_search(&target->index, &q->memory, &q->secret, &search);
+	msgq_queue_search(q, &target->index, &search);
 	node = msgq_search_next(&search);
 	if (!node)
 		return -ENOENT;

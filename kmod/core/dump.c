@@ -16,8 +16,10 @@ static u32 state_of(struct msgq_queue *q, const struct msgq_node *candidate)
 
 void msgq_status(struct msgq_queue *q, struct msgqueue_status *status)
 {
-	const struct msgq_node *candidate = msgq_queue_candidate(q);
+	const struct msgq_node *candidate;
 
+	msgq_queue_unpack(q);
+	candidate = msgq_queue_candidate(q);
 	*status = (struct msgqueue_status){
 		.id = q->id,
 		.journal = q->journal,

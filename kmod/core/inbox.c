@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "inbox.h"
+#include "replace.h"
 
 #define MIN_WINDOW	16
-#define LOOK_AHEAD_FROM	8192
-#define LOOK_AHEAD_STRIDE	4
+#define PREFETCH_FROM	8192	/* pending messages */
+#define BACKLOG_FROM	32	/* records absorbed at once */
 #define SLOT_FLAGS	(MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_USER_BITS)
 
 void msgq_inbox_attach(struct msgq_queue *q, struct msgq_inbox *inbox, struct msgq_area *area)
@@ -54,7 +55,7 @@ static void retire_claimed(struct msgq_queue *q, u64 claim)
 
 bool msgq_inbox_keep_window(struct msgq_queue *q)
 {
-	if (!msgq_inbox_has_remote_window(q) ||
+	if (!msgq_inbox_has_remote_window(q) || q->backlog.count ||
 	    msgq_top_count(atomic64_read_acquire(&q->inbox->area->top)))
 		return false;
 	retire_claimed(q, atomic64_read(&q->inbox->area->claim));
@@ -120,7 +121,7 @@ static void accept_replacement(struct msgq_queue *q, const struct msgqueue_msg *
 
 	msgq_slot_read(&msg, slot);
 	if (check_record(q, &msg))
-		msgq_queue_replace(q, &msg, &drop);
+		msgq_replace(q, &msg, &drop);
 }
 
 static void accept_record(struct msgq_queue *q, const struct msgqueue_msg *slot)
@@ -141,20 +142,63 @@ static void count_passed(struct msgq_queue *q, u32 messages)
 }
 
 /*
- * In a large queue, each replacement is three cache misses in a row: the bucket,
- * the victim, and its neighbours. Start each for a record that is still to come.
+ * Moves the plain records among the oldest @left to the backlog, as far as its room
+ * goes, and up to the first that is not plain. Returns how many it took.
  */
-static void look_ahead(struct msgq_queue *q, u32 left)
+static u32 accept_plain_records(struct msgq_queue *q, u32 left)
 {
 	const struct msgq_inbox *inbox = q->inbox;
-	enum msgq_prefetch step;
+	const struct msgqueue_msg *slots = inbox->area->slots;
+	struct msgqueue_msg *record;
+	u32 limit, count;
+	u64 names = 0;
 
-	for (step = 0; step < MSGQ_NR_PREFETCH_STEPS; step++) {
-		u32 distance = (MSGQ_NR_PREFETCH_STEPS - step) * LOOK_AHEAD_STRIDE;
+	if ((!q->backlog.count && left < BACKLOG_FROM) ||
+	    !msgq_queue_has_record_room(q, inbox->granted + left))
+		return 0;
 
-		if (distance <= left)
-			msgq_queue_prefetch(q, &inbox->area->slots[inbox->chain[left - distance]],
-					    step);
+	limit = min_t(u32, left, q->backlog.room);
+	for (count = 0, record = q->backlog.tail; count < limit; count++, record++) {
+		msgq_slot_read(record, &slots[inbox->chain[--left]]);
+		if ((record->flags & MSGQ_SLOT_FOR_ENGINE) || !check_record(q, record) ||
+		    record->when != q->now)
+			break;
+		names |= msgq_name_bit(record->what, record->callback);
+	}
+	msgq_queue_add_records(q, count, names);
+	/* An empty backlog keeps no chunk. */
+	if (!q->backlog.count)
+		msgq_backlog_pop(&q->backlog, &q->pool, 0);
+	return count;
+}
+
+/* The looper has passed all but the @unseen newest of the @left records in chain[]. */
+static void accept_chain(struct msgq_queue *q, u32 left, u32 unseen)
+{
+	const struct msgq_inbox *inbox = q->inbox;
+	const struct msgqueue_msg *slots = inbox->area->slots;
+	u32 not_prefetched = q->pending > PREFETCH_FROM ? left : 0;
+
+	while (left) {
+		const struct msgqueue_msg *slot = &slots[inbox->chain[left - 1]];
+		/* Only to choose the way. If they change meanwhile, any way is safe. */
+		u16 flags = READ_ONCE(slot->flags);
+		u32 taken = 1;
+
+		if (flags & MSGQUEUE_MSG_REPLACE) {
+			if (left <= not_prefetched) {
+				not_prefetched = left - min_t(u32, left, MSGQ_PREFETCH_GROUP);
+				msgq_replace_prefetch(q, slots, inbox->chain + not_prefetched,
+						      left - not_prefetched);
+			}
+			accept_replacement(q, slot);
+		} else if (!(flags & MSGQ_SLOT_DELAYED) && left > unseen) {
+			count_passed(q, 1);
+		} else if ((flags & MSGQ_SLOT_DELAYED) || !(taken = accept_plain_records(q, left))) {
+			accept_record(q, slot);
+			taken = 1;
+		}
+		left -= taken;
 	}
 }
 
@@ -171,7 +215,7 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode)
 	u64 claim = revoke_grant(q);
 	u32 retired = msgq_claim_count(claim, MSGQ_CLAIM_RETIRED);
 	u32 passed = msgq_claim_count(claim, MSGQ_CLAIM_PASSED);
-	u32 len, pos;
+	u32 len;
 	u64 top;
 
 	if (inbox->mode == MSGQ_CLOSED)
@@ -179,22 +223,7 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode)
 	top = atomic64_xchg(&inbox->area->top, next_top(inbox, mode));
 	len = follow_chain(inbox, msgq_top_slot(top), (u16)(msgq_top_count(top) - retired));
 	count_passed(q, retired);
-
-	for (pos = retired; len--; pos++) {
-		const struct msgqueue_msg *slot = &inbox->area->slots[inbox->chain[len]];
-		/* Only to choose the way. If they change meanwhile, any way is safe. */
-		u16 flags = READ_ONCE(slot->flags);
-
-		if (flags & MSGQUEUE_MSG_REPLACE) {
-			if (q->pending > LOOK_AHEAD_FROM)
-				look_ahead(q, len);
-			accept_replacement(q, slot);
-		} else if (pos >= passed || (flags & MSGQ_SLOT_DELAYED)) {
-			accept_record(q, slot);
-		} else {
-			count_passed(q, 1);
-		}
-	}
+	accept_chain(q, len, len - min_t(u32, len, passed > retired ? passed - retired : 0));
 }
 
 static void take_back_free_slots(struct msgq_inbox *inbox)

@@ -6,10 +6,28 @@ static size_t table_size(u32 capacity)
 	return msgq_first_bucket(capacity, MSGQ_NR_KEYS) * sizeof(struct msgq_chain *);
 }
 
-/* Hashes every node of a chain that is linked by its first key. */
+static struct msgq_chain *reverse(struct msgq_chain *link)
+{
+	struct msgq_chain *reversed = NULL;
+	u32 steps;
+
+	for (steps = 1; link; steps++) {
+		struct msgq_chain *next = link->next;
+
+		link->next = reversed;
+		reversed = link;
+		link = next;
+		if (!(steps % 1024))
+			cond_resched();
+	}
+	return reversed;
+}
+
+/* Hashes every node of a chain that is linked by its first key, and keeps their order. */
 static void hash_chain(struct msgq_index *index, const struct msgq_hash_secret *secret,
 		       struct msgq_chain *link)
 {
+	link = reverse(link);
 	while (link) {
 		struct msgq_node *node = msgq_node_by_key(link, 0);
 		const struct msgqueue_msg *msg = &node->msg;

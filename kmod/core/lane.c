@@ -7,22 +7,16 @@ void msgq_lane_init(struct msgq_lane *lane)
 	msgq_list_init(&lane->timers);
 }
 
-static bool follows_timers(const struct msgq_lane *lane, const struct msgq_node *node)
-{
-	const struct msgq_node *last = msgq_node_last(&lane->timers);
-
-	return !last || msgq_node_before(last, node);
-}
-
 void msgq_lane_add_timer(struct msgq_lane *lane, struct msgq_memory *memory,
 			 struct msgq_node *node)
 {
 	struct msgq_list *pos = lane->timers.prev;
 
 	/* One distant timer at the end must not send all that follow to the heap. */
-	if (!follows_timers(lane, node) && msgq_heap_add(&lane->heap, memory, msgq_node_at(pos)))
+	if (!msgq_follows_timers(lane, node) &&
+	    msgq_heap_add(&lane->heap, memory, msgq_node_at(pos)))
 		msgq_list_del(pos);
-	if (!follows_timers(lane, node) && msgq_heap_add(&lane->heap, memory, node))
+	if (!msgq_follows_timers(lane, node) && msgq_heap_add(&lane->heap, memory, node))
 		return;
 
 	/* This searches only if the heap is out of memory. */
@@ -32,21 +26,6 @@ void msgq_lane_add_timer(struct msgq_lane *lane, struct msgq_memory *memory,
 		cond_resched();
 	}
 	msgq_list_add_after(&node->order, pos);
-}
-
-void msgq_lane_update(struct msgq_lane *lane, struct msgq_memory *memory, struct msgq_node *node,
-		      s64 now)
-{
-	if (node->heap_pos && !follows_timers(lane, node)) {
-		msgq_heap_update(&lane->heap, node);
-		return;
-	}
-	msgq_lane_del(lane, node);
-	/* A timeout that is pushed back by its usual delay. */
-	if (likely(node->msg.when > now && follows_timers(lane, node)))
-		msgq_list_append(&node->order, &lane->timers);
-	else
-		msgq_lane_add(lane, memory, node, now);
 }
 
 void msgq_lane_gather_due(struct msgq_lane *lane, s64 now)

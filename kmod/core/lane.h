@@ -18,9 +18,6 @@ struct msgq_lane {
 void msgq_lane_init(struct msgq_lane *lane);
 void msgq_lane_add_timer(struct msgq_lane *lane, struct msgq_memory *memory,
 			 struct msgq_node *node);
-/* Restores order after the node's time and sequence number have changed. */
-void msgq_lane_update(struct msgq_lane *lane, struct msgq_memory *memory, struct msgq_node *node,
-		      s64 now);
 /* Moves everything that is due to the due list. */
 void msgq_lane_gather_due(struct msgq_lane *lane, s64 now);
 /* A node that is not on the due list and is cheap to delete, or NULL. */
@@ -47,6 +44,29 @@ static inline void msgq_lane_del(struct msgq_lane *lane, struct msgq_node *node)
 		msgq_heap_del(&lane->heap, node);
 	else
 		msgq_list_del(&node->order);
+}
+
+static inline bool msgq_follows_timers(const struct msgq_lane *lane, const struct msgq_node *node)
+{
+	const struct msgq_node *last = msgq_node_last(&lane->timers);
+
+	return !last || msgq_node_before(last, node);
+}
+
+/* Restores order after the node's time and sequence number have changed. */
+static __always_inline void msgq_lane_update(struct msgq_lane *lane, struct msgq_memory *memory,
+					     struct msgq_node *node, s64 now)
+{
+	if (node->heap_pos && !msgq_follows_timers(lane, node)) {
+		msgq_heap_update(&lane->heap, node);
+		return;
+	}
+	msgq_lane_del(lane, node);
+	/* A timeout that is pushed back by its usual delay. */
+	if (likely(node->msg.when > now && msgq_follows_timers(lane, node)))
+		msgq_list_append(&node->order, &lane->timers);
+	else
+		msgq_lane_add(lane, memory, node, now);
 }
 
 static inline struct msgq_node *msgq_lane_first_timer(const struct msgq_lane *lane)

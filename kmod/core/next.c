@@ -57,7 +57,7 @@ static u32 deliver_parcels(struct msgq_queue *q, struct parcels *parcels, u32 le
 	for (i = 0; i < len; i++) {
 		const struct msgq_node *node = inbox->window[i];
 
-		if (!msgq_node_has_payload(node))
+		if (!node || !msgq_node_has_payload(node))
 			continue;
 		if (!parcels->run || node->payload != parcels->next) {
 			if (copy_run(q, parcels))
@@ -70,36 +70,55 @@ static u32 deliver_parcels(struct msgq_queue *q, struct parcels *parcels, u32 le
 	return copy_run(q, parcels) ? run_start : i;
 }
 
+/* Either may be NULL. */
+static bool record_is_first(const struct msgqueue_msg *record, const struct msgq_node *node)
+{
+	return record && record->when < msgq_due_time(node);
+}
+
 static void fill_window(struct msgq_queue *q, struct parcels *parcels)
 {
+	struct msgq_backlog_cursor backlog = msgq_backlog_walk(&q->backlog);
 	struct msgq_inbox *inbox = q->inbox;
+	struct msgqueue_msg *window = inbox->area->window;
+	u32 goal = inbox->window_goal, len;
 	struct msgq_cursor cursor;
 	struct msgq_node *node;
 	u16 flags = 0;
-	u32 len;
 
 	msgq_queue_trim(q, MSGQ_SPARE_WHEN_BUSY);
 	msgq_cursor_init(q, &cursor);
-	for (len = 0; (node = msgq_cursor_peek(q, &cursor)); len++) {
+	node = msgq_cursor_peek(q, &cursor);
+	for (len = 0; len < goal; len++) {
+		if (record_is_first(backlog.record, node)) {
+			window[len] = *backlog.record;
+			inbox->window[len] = NULL;
+			msgq_backlog_step(&backlog);
+			continue;
+		}
 		/* A periodic message's next time depends on when it starts. */
-		if (len == inbox->window_goal || node->msg.when > q->now ||
-		    (node->msg.flags & MSGQUEUE_MSG_PERIODIC))
+		if (msgq_due_time(node) > q->now || (node->msg.flags & MSGQUEUE_MSG_PERIODIC))
 			break;
 		flags |= node->msg.flags;
-		inbox->area->window[len] = node->msg;
+		window[len] = node->msg;
 		inbox->window[len] = node;
 		msgq_cursor_step(q, &cursor, node);
+		node = msgq_cursor_peek(q, &cursor);
 	}
+
 	inbox->window_is_remote = flags & MSGQUEUE_MSG_REMOTE;
 	if (inbox->window_is_remote)
 		msgq_inbox_grant(inbox, deliver_parcels(q, parcels, len), 0);
-	else	/* All that is in the inbox is behind every barrier and all that is due. */
-		msgq_inbox_grant(inbox, len, msgq_queue_is_idle(q, node) ? msgq_due_time(node) : 0);
+	else if (backlog.record || !msgq_queue_is_idle(q, node))
+		/* All that is in the inbox is behind every barrier and all that is due. */
+		msgq_inbox_grant(inbox, len, 0);
+	else
+		msgq_inbox_grant(inbox, len, msgq_due_time(node));
 }
 
 static int decide(struct msgq_queue *q, const struct msgq_node *candidate, bool idle_owed)
 {
-	if (msgq_due_time(candidate) <= q->now)
+	if (q->backlog.count || msgq_due_time(candidate) <= q->now)
 		return MSGQUEUE_GOT_MESSAGE;
 	if (q->quitting)
 		return MSGQUEUE_GOT_FINISHED;
@@ -121,15 +140,21 @@ int msgq_next(struct msgq_queue *q, const struct msgqueue_next *arg, u64 reply)
 	struct parcels parcels = { .address = arg->parcels, .space = arg->parcels_size };
 	bool idle_owed = q->idle_owed || (arg->flags & MSGQUEUE_NEXT_OWE_IDLE);
 	bool peek = arg->flags & MSGQUEUE_NEXT_PEEK;
-	struct msgq_node *node = msgq_queue_candidate(q);
 	struct answer answer = { .now = q->now };
-	int got = decide(q, node, idle_owed);
-	int err = 0;
+	struct msgq_node *node;
+	int got, err = 0;
 
 	if ((arg->flags & ~NEXT_FLAGS) || arg->parcels % 8)
 		return -EINVAL;
 
-	if (got == MSGQUEUE_GOT_MESSAGE) {
+	if (msgq_env_tracing())
+		msgq_queue_unpack(q);
+	node = msgq_queue_candidate(q);
+	got = decide(q, node, idle_owed);
+	if (record_is_first(msgq_backlog_first(&q->backlog), node)) {
+		answer.msg = *msgq_backlog_first(&q->backlog);
+		node = NULL;
+	} else if (got == MSGQUEUE_GOT_MESSAGE) {
 		answer.msg = node->msg;
 		if (msgq_node_has_payload(node) && !peek)
 			err = place_parcel(&parcels, node->payload, &answer.msg.data) ?:

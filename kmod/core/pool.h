@@ -31,6 +31,11 @@ int msgq_pool_grow(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare
 /* Frees unused chunks for as long as @spare nodes remain. */
 void msgq_pool_trim(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare);
 
+/* Takes an unused chunk out of the pool, or gives NULL. The last @spare nodes stay. */
+struct msgq_chunk *msgq_pool_lend(struct msgq_pool *pool, struct msgq_memory *memory, u32 spare);
+/* Writes only the chunk's header. */
+void msgq_pool_add(struct msgq_pool *pool, struct msgq_chunk *chunk);
+
 /* Takes the last chunk with a spare node out of the pool, and then frees it. */
 struct msgq_chunk *msgq_pool_detach(struct msgq_pool *pool);
 void msgq_chunk_free(struct msgq_chunk *chunk, struct msgq_memory *memory);

@@ -12,6 +12,7 @@ void msgq_queue_init(struct msgq_queue *q, const struct msgqueue_setup *setup, s
 	msgq_lane_init(&q->lanes[0]);
 	msgq_lane_init(&q->lanes[1]);
 	msgq_list_init(&q->barriers);
+	msgq_list_init(&q->backlog.chunks);
 	msgq_list_init(&q->pool.chunks);
 	strscpy_pad(q->name, setup->name, sizeof(q->name));
 	q->journal = setup->journal;
@@ -43,19 +44,36 @@ void msgq_queue_destroy(struct msgq_queue *q)
 	msgq_pool_trim(&q->pool, &q->memory, 0);
 }
 
+void msgq_queue_unpack(struct msgq_queue *q)
+{
+	struct msgq_backlog *backlog = &q->backlog;
+	const struct msgqueue_msg *record;
+
+	while ((record = msgq_backlog_first(backlog))) {
+		u32 count = min_t(u32, backlog->count, MSGQ_CHUNK_RECORDS - backlog->first);
+
+		/* This gives the pool their chunk, and so a node for each. */
+		msgq_backlog_pop(backlog, &q->pool, count);
+		q->pending -= count;
+		while (count--) {
+			struct msgq_node *node = msgq_pool_get(&q->pool);
+
+			node->msg = *record++;
+			msgq_queue_link(q, node);
+			msgq_lane_add(msgq_lane_of(q, node), &q->memory, node, q->now);
+		}
+		cond_resched();
+	}
+}
+
 void msgq_queue_add_barrier(struct msgq_queue *q, struct msgq_node *node)
 {
+	msgq_queue_unpack(q);
 	msgq_queue_link(q, node);
 	node->heap_pos = 0;
 	msgq_list_append(&node->order, &q->barriers);
 	q->nr_barriers++;
 	trace_msgqueue_barrier(q->id, &node->msg, true, q->pending);
-}
-
-static __always_inline void shrink_index(struct msgq_queue *q, struct msgq_index *index)
-{
-	if (unlikely(msgq_index_is_sparse(index)))
-		msgq_index_shrink(index, &q->memory, &q->secret);
 }
 
 static __always_inline void unlink_message(struct msgq_queue *q, struct msgq_index *index,
@@ -68,17 +86,8 @@ static __always_inline void unlink_message(struct msgq_queue *q, struct msgq_ind
 		msgq_env_payload_free(q, node->payload);
 }
 
-static __always_inline void count_drop(struct msgq_queue *q, const struct msgq_node *node,
-				       struct msgq_drop *drop, u32 pending)
-{
-	q->count.dropped++;
-	drop->messages++;
-	trace_msgqueue_drop(q->id, &node->msg, node->seq, pending);
-}
-
-/* Leaves the index at its size, so that a search of it can go on. */
-static void drop_one(struct msgq_queue *q, struct msgq_index *index, struct msgq_node *node,
-		     struct msgq_drop *drop)
+void msgq_queue_drop_found(struct msgq_queue *q, struct msgq_index *index, struct msgq_node *node,
+			   struct msgq_drop *drop)
 {
 	if (is_barrier(node)) {
 		msgq_index_del(index, node);
@@ -88,7 +97,7 @@ static void drop_one(struct msgq_queue *q, struct msgq_index *index, struct msgq
 		trace_msgqueue_barrier(q->id, &node->msg, false, q->pending);
 	} else {
 		unlink_message(q, index, node);
-		count_drop(q, node, drop, q->pending);
+		msgq_queue_count_drop(q, node, drop, q->pending);
 	}
 	if (node->msg.release)
 		msgq_victims_add(q, node, drop);
@@ -101,8 +110,8 @@ void msgq_queue_drop(struct msgq_queue *q, struct msgq_node *node, struct msgq_d
 {
 	struct msgq_index *index = msgq_index_of(q, &node->msg);
 
-	drop_one(q, index, node, drop);
-	shrink_index(q, index);
+	msgq_queue_drop_found(q, index, node, drop);
+	msgq_queue_shrink_index(q, index);
 }
 
 void msgq_queue_drop_matches(struct msgq_queue *q, struct msgq_target *target,
@@ -111,8 +120,8 @@ void msgq_queue_drop_matches(struct msgq_queue *q, struct msgq_target *target,
 	struct msgq_node *node;
 
 	while ((node = msgq_search_next(search)))
-		drop_one(q, &target->index, node, drop);
-	shrink_index(q, &target->index);
+		msgq_queue_drop_found(q, &target->index, node, drop);
+	msgq_queue_shrink_index(q, &target->index);
 }
 
 static void drop_list(struct msgq_queue *q, const struct msgq_list *list, struct msgq_drop *drop)
@@ -143,110 +152,12 @@ void msgq_queue_drop_all(struct msgq_queue *q, struct msgq_drop *drop)
 {
 	size_t i;
 
+	msgq_queue_unpack(q);
 	for (i = 0; i < ARRAY_SIZE(q->lanes); i++) {
 		drop_list(q, &q->lanes[i].due, drop);
 		drop_timers(q, &q->lanes[i], drop);
 	}
 	drop_list(q, &q->barriers, drop);
-}
-
-static __always_inline void search_equal(struct msgq_queue *q, const struct msgqueue_msg *msg,
-					 struct msgq_search *search)
-{
-	search->by = MSGQUEUE_BY_WHAT | MSGQUEUE_BY_CALLBACK | MSGQUEUE_BY_TOKEN;
-	search->what = msg->what;
-	search->callback = msg->callback;
-	search->token = msg->token;
-	msgq_index_search(msgq_index_of(q, msg), &q->memory, &q->secret, search);
-}
-
-struct msgq_node *msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg)
-{
-	struct msgq_search search;
-
-	search_equal(q, msg, &search);
-	return msgq_search_next(&search);
-}
-
-/* Gives a pending message a new place in time. Its keys, and so its index, stay. */
-static __always_inline void move(struct msgq_queue *q, struct msgq_node *node)
-{
-	msgq_queue_number(q, node);
-	msgq_lane_update(msgq_lane_of(q, node), &q->memory, node, q->now);
-	trace_msgqueue_enqueue(q->id, &node->msg, node->seq, q->pending);
-}
-
-static bool can_overwrite(const struct msgq_node *victim, const struct msgqueue_msg *msg)
-{
-	return !victim->msg.release &&
-	       !((victim->msg.flags ^ msg->flags) & (MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REMOTE));
-}
-
-struct msgq_node *msgq_queue_replace(struct msgq_queue *q, const struct msgqueue_msg *msg,
-				     struct msgq_drop *drop)
-{
-	struct msgq_index *index = msgq_index_of(q, msg);
-	struct msgq_node *node = NULL, *victim;
-	struct msgq_search search;
-
-	search_equal(q, msg, &search);
-	while ((victim = msgq_search_next(&search))) {
-		if (!node && can_overwrite(victim, msg))
-			node = victim;
-		else
-			drop_one(q, index, victim, drop);
-	}
-	shrink_index(q, index);
-
-	if (node) {
-		count_drop(q, node, drop, q->pending - 1);
-		node->msg = *msg;
-		q->count.enqueued++;
-		move(q, node);
-	} else {
-		node = msgq_pool_get(&q->pool);
-		node->msg = *msg;
-		msgq_queue_add(q, node);
-	}
-	return node;
-}
-
-static void prefetch_node(const struct msgq_node *node)
-{
-	prefetch(&node->msg);
-	prefetch(&node->seq);
-	prefetch(&node->keys[MSGQ_KEY_FULL]);
-}
-
-void msgq_queue_prefetch(const struct msgq_queue *q, const struct msgqueue_msg *msg,
-			 enum msgq_prefetch step)
-{
-	const struct msgq_target *target = msgq_target_find(q, READ_ONCE(msg->target));
-	struct msgq_chain **bucket;
-	struct msgq_node *node;
-
-	if (!target || !target->index.capacity)
-		return;
-	bucket = msgq_bucket(&target->index, &q->secret, MSGQ_KEY_FULL, READ_ONCE(msg->what),
-			     READ_ONCE(msg->callback), READ_ONCE(msg->token));
-	if (step == MSGQ_PREFETCH_BUCKET || !*bucket) {
-		prefetch(bucket);
-		return;
-	}
-	node = msgq_node_by_key(*bucket, MSGQ_KEY_FULL);
-	if (step == MSGQ_PREFETCH_NODE) {
-		prefetch_node(node);
-		return;
-	}
-
-	if (node->keys[MSGQ_KEY_FULL].next)
-		prefetch_node(msgq_node_by_key(node->keys[MSGQ_KEY_FULL].next, MSGQ_KEY_FULL));
-	if (node->heap_pos) {
-		msgq_heap_prefetch(&q->lanes[node->msg.flags & MSGQUEUE_MSG_ASYNC].heap, node);
-	} else {
-		prefetch(node->order.prev);
-		prefetch(node->order.next);
-	}
 }
 
 static void repeat(struct msgq_queue *q, struct msgq_node *node)
@@ -259,7 +170,7 @@ static void repeat(struct msgq_queue *q, struct msgq_node *node)
 	node->msg.when = q->quitting ? MSGQUEUE_FOREVER :
 				       msgq_time_add(q->now - (s64)into_period, node->period);
 	node->msg.runs++;
-	move(q, node);
+	msgq_queue_move(q, node);
 }
 
 static __always_inline void retire(struct msgq_queue *q, struct msgq_node *node)
@@ -274,13 +185,23 @@ static __always_inline void retire(struct msgq_queue *q, struct msgq_node *node)
 	unlink_message(q, index, node);
 	trace_msgqueue_dispatch(q->id, &node->msg, node->seq, q->pending);
 	msgq_pool_put(&q->pool, node);
-	shrink_index(q, index);
+	msgq_queue_shrink_index(q, index);
 }
 
 void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *const *nodes, u32 count)
 {
-	while (count--)
-		retire(q, *nodes++);
+	u32 records = 0;
+
+	for (; count--; nodes++) {
+		if (*nodes)
+			retire(q, *nodes);
+		else
+			records++;
+	}
+	if (records)
+		msgq_backlog_pop(&q->backlog, &q->pool, records);
+	q->pending -= records;
+	q->count.dispatched += records;
 }
 
 struct msgq_node *msgq_queue_candidate(struct msgq_queue *q)

@@ -8,8 +8,8 @@
 #ifndef MSGQ_CORE_QUEUE_H
 #define MSGQ_CORE_QUEUE_H
 
+#include "backlog.h"
 #include "lane.h"
-#include "pool.h"
 #include "search.h"
 
 /* Keeps every count within an int, and every table within what kvmalloc() takes. */
@@ -44,6 +44,8 @@ struct msgq_queue {
 
 	struct msgq_lane lanes[2];	/* indexed by MSGQUEUE_MSG_ASYNC */
 	struct msgq_list barriers;
+	/* Empty while there is a barrier. Each record is due, and follows any node of its time. */
+	struct msgq_backlog backlog;
 	s64 last_seq;
 	s64 last_token;
 
@@ -95,14 +97,6 @@ struct msgq_cursor {
 	struct msgq_node *next[2];
 };
 
-/* Each reads what the one before it fetched. */
-enum msgq_prefetch {
-	MSGQ_PREFETCH_BUCKET,
-	MSGQ_PREFETCH_NODE,
-	MSGQ_PREFETCH_NEIGHBOURS,
-	MSGQ_NR_PREFETCH_STEPS
-};
-
 /* @q is zeroed but for id, secret and memory, and @setup is valid and has its cap. */
 void msgq_queue_init(struct msgq_queue *q, const struct msgqueue_setup *setup, s64 clock);
 void msgq_queue_destroy(struct msgq_queue *q);
@@ -111,26 +105,23 @@ int msgq_target_add(struct msgq_queue *q, u32 id, const char name[MSGQUEUE_NAME_
 void msgq_target_del(struct msgq_queue *q, u32 id, struct msgq_drop *drop);
 
 void msgq_queue_add_barrier(struct msgq_queue *q, struct msgq_node *node);
-/* One of the messages that @msg would replace, or NULL. */
-struct msgq_node *msgq_queue_find_equal(struct msgq_queue *q, const struct msgqueue_msg *msg);
-/* Drops the equals of @msg and adds it. May take one node, which must be reserved. */
-struct msgq_node *msgq_queue_replace(struct msgq_queue *q, const struct msgqueue_msg *msg,
-				     struct msgq_drop *drop);
-/* Only a hint, so @msg may be garbage, and changing. */
-void msgq_queue_prefetch(const struct msgq_queue *q, const struct msgqueue_msg *msg,
-			 enum msgq_prefetch step);
+/* Gives each message of the backlog a node. */
+void msgq_queue_unpack(struct msgq_queue *q);
+/* Leaves the index at its size, so that a search of it can go on. */
+void msgq_queue_drop_found(struct msgq_queue *q, struct msgq_index *index, struct msgq_node *node,
+			   struct msgq_drop *drop);
 void msgq_queue_drop(struct msgq_queue *q, struct msgq_node *node, struct msgq_drop *drop);
 void msgq_queue_drop_matches(struct msgq_queue *q, struct msgq_target *target,
 			     struct msgq_search *search, struct msgq_drop *drop);
 void msgq_queue_drop_future(struct msgq_queue *q, struct msgq_drop *drop);
 void msgq_queue_drop_all(struct msgq_queue *q, struct msgq_drop *drop);
-/* The looper has taken these messages. */
+/* The looper has taken these messages. NULL stands for the oldest of the backlog. */
 void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *const *nodes, u32 count);
 
 /* Gives back all but about @spare spare nodes. Moves nodes, so no window may be granted. */
 void msgq_queue_trim(struct msgq_queue *q, u32 spare);
 
-/* The first message that no barrier holds, due or not, or NULL. */
+/* These leave out the backlog. The first message that no barrier holds, due or not, or NULL. */
 struct msgq_node *msgq_queue_candidate(struct msgq_queue *q);
 /* The first message, held or not, or NULL. */
 struct msgq_node *msgq_queue_oldest(struct msgq_queue *q);
@@ -183,13 +174,71 @@ static __always_inline void msgq_queue_link(struct msgq_queue *q, struct msgq_no
 	q->pending++;
 }
 
+/* Before @msg is numbered. If it is due, it may tie with records that were sent before it. */
+static __always_inline void msgq_queue_make_way(struct msgq_queue *q,
+						const struct msgqueue_msg *msg)
+{
+	if (unlikely(q->backlog.count) && msg->when <= q->now)
+		msgq_queue_unpack(q);
+}
+
 /* Adds a message whose msg is final, due time included. */
 static __always_inline void msgq_queue_add(struct msgq_queue *q, struct msgq_node *node)
 {
+	msgq_queue_make_way(q, &node->msg);
 	msgq_queue_link(q, node);
 	msgq_lane_add(msgq_lane_of(q, node), &q->memory, node, q->now);
 	q->count.enqueued++;
 	trace_msgqueue_enqueue(q->id, &node->msg, node->seq, q->pending);
+}
+
+/* Gives a pending message a new place in time. Its keys, and so its index, stay. */
+static __always_inline void msgq_queue_move(struct msgq_queue *q, struct msgq_node *node)
+{
+	msgq_queue_number(q, node);
+	msgq_lane_update(msgq_lane_of(q, node), &q->memory, node, q->now);
+	trace_msgqueue_enqueue(q->id, &node->msg, node->seq, q->pending);
+}
+
+/* Whether a plain message can go to the backlog's tail. It leaves the pool @spare nodes. */
+static inline bool msgq_queue_has_record_room(struct msgq_queue *q, u32 spare)
+{
+	/* A tracepoint names a message by its node's number. */
+	return !q->nr_barriers && !msgq_env_tracing() &&
+	       (q->backlog.room || msgq_backlog_grow(&q->backlog, &q->pool, &q->memory, spare));
+}
+
+/* Takes in @count plain messages that have been written at the backlog's tail. */
+static inline void msgq_queue_add_records(struct msgq_queue *q, u32 count, u64 names)
+{
+	msgq_backlog_push(&q->backlog, count, names);
+	q->pending += count;
+	q->count.enqueued += count;
+}
+
+static __always_inline void msgq_queue_search(struct msgq_queue *q, struct msgq_index *index,
+					      struct msgq_search *search)
+{
+	msgq_search_prepare(search);
+	if (unlikely(q->backlog.count) && msgq_search_may_hit(search, q->backlog.names))
+		msgq_queue_unpack(q);
+	msgq_index_search(index, &q->memory, &q->secret, search);
+}
+
+/* After a search has dropped what it found. */
+static __always_inline void msgq_queue_shrink_index(struct msgq_queue *q, struct msgq_index *index)
+{
+	if (unlikely(msgq_index_is_sparse(index)))
+		msgq_index_shrink(index, &q->memory, &q->secret);
+}
+
+static __always_inline void msgq_queue_count_drop(struct msgq_queue *q,
+						  const struct msgq_node *node,
+						  struct msgq_drop *drop, u32 pending)
+{
+	q->count.dropped++;
+	drop->messages++;
+	trace_msgqueue_drop(q->id, &node->msg, node->seq, pending);
 }
 
 static inline u32 msgq_queue_room(const struct msgq_queue *q)

@@ -37,21 +37,33 @@ static __always_inline enum msgq_key msgq_choose_key(const struct msgq_search *s
 	return by_what || search->callback ? MSGQ_KEY_NAME : MSGQ_NR_KEYS;
 }
 
-static __always_inline void msgq_index_search(struct msgq_index *index, struct msgq_memory *memory,
-					      const struct msgq_hash_secret *secret,
-					      struct msgq_search *search)
+/* A search by what is for messages without a callback, unless it names one. */
+static __always_inline void msgq_search_prepare(struct msgq_search *search)
 {
-	bool skip_unindexed;
-	enum msgq_key key;
-
 	if (!(search->by & MSGQUEUE_BY_CALLBACK))
 		search->callback = 0;
 	if (search->by & MSGQUEUE_BY_WHAT)
 		search->by |= MSGQUEUE_BY_CALLBACK;
+}
 
-	key = msgq_choose_key(search);
-	skip_unindexed = (key == MSGQ_KEY_FULL || key == MSGQ_KEY_NAME) &&
-			 !(index->unindexed_names & msgq_name_bit(search->what, search->callback));
+/* False if no message whose msgq_name_bit() is in @names can match. */
+static __always_inline bool msgq_search_may_hit(const struct msgq_search *search, u64 names)
+{
+	enum msgq_key key = msgq_choose_key(search);
+
+	return (key != MSGQ_KEY_FULL && key != MSGQ_KEY_NAME) ||
+	       (names & msgq_name_bit(search->what, search->callback));
+}
+
+/* The search has been prepared. */
+static __always_inline void msgq_index_search(struct msgq_index *index, struct msgq_memory *memory,
+					      const struct msgq_hash_secret *secret,
+					      struct msgq_search *search)
+{
+	bool skip_unindexed = !index->nr_unindexed ||
+			      !msgq_search_may_hit(search, index->unindexed_names);
+	enum msgq_key key = msgq_choose_key(search);
+
 	if (key != MSGQ_NR_KEYS && !skip_unindexed && index->nr_unindexed > MSGQ_SCAN_LIMIT)
 		msgq_index_catch_up(index, memory, secret);
 

@@ -56,7 +56,7 @@ void msgq_target_del(struct msgq_queue *q, u32 id, struct msgq_drop *drop)
 	struct msgq_target *target = msgq_target_find(q, id);
 
 	msgq_env_target_gone(q, target);
-	msgq_index_search(&target->index, &q->memory, &q->secret, &everything);
+	msgq_queue_search(q, &target->index, &everything);
 	msgq_queue_drop_matches(q, target, &everything, drop);
 	msgq_index_free(&target->index, &q->memory);
 	msgq_env_free(&q->memory, target, sizeof(*target));
