@@ -62,6 +62,15 @@ void msgq_fetch_arm(struct msgq_looper *looper)
 	msgq_looper_command(looper, MSGQUEUE_IOC_NEXT, &next);
 }
 
+/* A command that comes between the two loads is seen by the next call. */
+bool msgq_fetch_has_nothing(const struct msgq_looper *looper)
+{
+	const struct msgq_area *area = looper->backend.area;
+
+	return area && msgq_top_mode(atomic64_read_acquire(&area->top)) == MSGQ_ASLEEP &&
+	       msgq_monotonic() < (s64)atomic64_read(&area->deadline[MSGQUEUE_MSG_ASYNC]);
+}
+
 static void take_grant(struct msgq_grant *grant, const struct msgq_area *area)
 {
 	grant->valid = atomic64_read(&area->claim) != MSGQ_CLAIM_REVOKED;
@@ -114,7 +123,7 @@ int msgq_fetch_next(struct msgq_looper *looper, struct msgqueue_msg *msg, bool e
 	struct msgq_area *area = looper->backend.area;
 	int got;
 
-	msgq_fetch_pause(looper);
+	msgq_announce_end(looper);
 	looper->grant.valid = false;
 	msgq_grant_free_slots(&looper->grant, area);
 

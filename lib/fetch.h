@@ -9,6 +9,8 @@ void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area);
 
 /* Makes the looper's descriptors tell whether there is work. Any thread. */
 void msgq_fetch_arm(struct msgq_looper *looper);
+/* True only if armed descriptors would say so too. It makes no system call. */
+bool msgq_fetch_has_nothing(const struct msgq_looper *looper);
 /*
  * Returns MSGQUEUE_GOT_* or an error. A message is marked as running. With
  * @expect_sleep, the loop would rather poll after it than ask again.
@@ -134,13 +136,6 @@ static __always_inline bool msgq_fetch_claim(struct msgq_looper *looper,
 		return msgq_claim_from_inbox(looper, area, record);
 	*record = area->window[taken];
 	return msgq_claim(looper, area, record, grant->claim + MSGQ_CLAIM_WINDOW);
-}
-
-/* Leaves the fast path, with the fence that handler.h promises to waiters. */
-static inline void msgq_fetch_pause(struct msgq_looper *looper)
-{
-	looper->running = 0;
-	msgq_callback_ended();
 }
 
 #endif

@@ -13,6 +13,8 @@
  * The loop clears the word and looks for waiters with no fence between. A waiter
  * therefore revokes the loop's grant after announcing itself, and the loop has a
  * fence wherever it finds itself without one.
+ *
+ * Callbacks of descriptors use the same word; see watch_run.c.
  */
 #ifndef MSGQ_HANDLER_H
 #define MSGQ_HANDLER_H
@@ -95,18 +97,6 @@ static inline int msgq_handler_command(const struct msgq_handler *handler, unsig
 	return ret == -ENXIO ? -ESHUTDOWN : ret;
 }
 
-/* The count makes each message's value differ from the last. */
-static inline void msgq_set_running(struct msgq_looper *looper, u32 id)
-{
-	atomic_store_explicit(&looper->running, looper->journal.count << 32 | (id + 1),
-			      memory_order_release);
-}
-
-static inline void msgq_clear_running(struct msgq_looper *looper)
-{
-	atomic_store_explicit(&looper->running, 0, memory_order_release);
-}
-
 void msgq_handler_table_free(struct msgq_looper *looper);
 /* The last entry has left. */
 void msgq_handler_finalize(struct msgq_handler *handler);
@@ -127,5 +117,37 @@ void msgq_releasing_begin(struct msgq_looper *looper);
 void msgq_releasing_end(struct msgq_looper *looper);
 /* The end of destroy: waits, and lets go once no quit can have a release of it to run. */
 int msgq_handler_let_go(struct msgq_handler *handler);
+
+/* The count makes each callback's value differ from the last. */
+static inline u64 msgq_running_word(const struct msgq_looper *looper, u32 id)
+{
+	return looper->journal.count << 32 | (id + 1);
+}
+
+static inline void msgq_set_running(struct msgq_looper *looper, u32 id)
+{
+	atomic_store_explicit(&looper->running, msgq_running_word(looper, id),
+			      memory_order_release);
+}
+
+/* The running callback has returned, and may have been pinned. */
+static __always_inline void msgq_end_running(struct msgq_looper *looper, struct msgq_frame *frame)
+{
+	struct msgq_handler *handler = frame->handler;
+
+	frame->handler = NULL;
+	atomic_store_explicit(&looper->running, 0, memory_order_release);
+	if (unlikely(frame->entered)) {
+		frame->entered = false;
+		msgq_handler_leave(handler);
+	}
+}
+
+/* With the fence that waiters are promised. */
+static inline void msgq_announce_end(struct msgq_looper *looper)
+{
+	looper->running = 0;
+	msgq_callback_ended();
+}
 
 #endif

@@ -44,6 +44,19 @@ int msgq_flush_remove(struct msgq_handler *handler, msgq_fn *callback, void *dat
 	return remove_one(hook_for(handler, MSGQ_HOOK_FLUSH, (void (*)(void))callback, data));
 }
 
+static void add_to_journal(const struct msgq_hook *hook, u32 kind)
+{
+	struct msgq_looper *looper = hook->handler->looper;
+	const struct msgqueue_run run = {
+		.start = msgq_journal_clock(looper),
+		.function = (uintptr_t)hook->function,
+		.target = hook->handler->id,
+		.kind = kind,
+	};
+
+	msgq_journal_add(looper, run);
+}
+
 static bool call_idle(struct msgq_hook_pass *pass, struct msgq_hook *hook)
 {
 	struct msgq_observation observation = {
@@ -53,9 +66,10 @@ static bool call_idle(struct msgq_hook_pass *pass, struct msgq_hook *hook)
 			   .handler = hook->handler,
 			   .function = hook->function },
 	};
-	bool keep = !msgq_observe_begin(&observation) ||
-		    ((msgq_idle_fn *)hook->function)(hook->data);
+	bool keep;
 
+	add_to_journal(hook, MSGQUEUE_RUN_IDLE);
+	keep = !msgq_observe_begin(&observation) || ((msgq_idle_fn *)hook->function)(hook->data);
 	msgq_observe_end(&observation);
 	return keep;
 }
@@ -71,14 +85,7 @@ bool msgq_run_idle(struct msgq_looper *looper)
 
 static bool call_flush(struct msgq_hook_pass *pass, struct msgq_hook *hook)
 {
-	struct msgqueue_run run = {
-		.start = msgq_journal_clock(hook->handler->looper),
-		.function = (uintptr_t)hook->function,
-		.target = hook->handler->id,
-		.kind = MSGQUEUE_RUN_FLUSH,
-	};
-
-	msgq_journal_add(hook->handler->looper, run);
+	add_to_journal(hook, MSGQUEUE_RUN_FLUSH);
 	((msgq_fn *)hook->function)(hook->data);
 	return true;
 }

@@ -10,6 +10,8 @@
 /* The share of messages between two looks at the descriptors. */
 #define SHARE_MESSAGES 128
 #define SHARE_TIME MSGQ_MS(5)
+/* With this many descriptors ready at once, more are likely to be by the time they are served. */
+#define BUSY_WATCHES 4
 
 enum mode {
 	LOOP,
@@ -28,6 +30,7 @@ struct level {
 	int err;
 	bool interrupted;
 	u64 messages;
+	u32 watches_run; /* when they were last polled */
 	s64 next_due; /* when NEXT last had nothing */
 
 	/* The outer level's. */
@@ -44,7 +47,13 @@ static bool may_go_on(struct level *level)
 	return !level->err;
 }
 
-static noinline void run_with_attention(struct level *level)
+static bool has_listeners(const struct msgq_looper *looper)
+{
+	return looper->hooks[MSGQ_HOOK_OBSERVER].count || looper->hooks[MSGQ_HOOK_ROOM].count ||
+	       looper->nr_room_waiters;
+}
+
+static noinline void run_with_listeners(struct level *level)
 {
 	struct msgq_dispatch *dispatch = &level->dispatch;
 	const struct msgq_msg msg = msgq_message_decode(&dispatch->record);
@@ -68,16 +77,8 @@ static noinline void run_with_attention(struct level *level)
 
 static __always_inline void end_message(struct level *level)
 {
-	struct msgq_frame *frame = &level->dispatch.frame;
-	struct msgq_handler *handler = frame->handler;
-
 	msgq_dispatch_end(&level->dispatch);
-	frame->handler = NULL;
-	msgq_clear_running(level->looper);
-	if (unlikely(frame->entered)) {
-		frame->entered = false;
-		msgq_handler_leave(handler);
-	}
+	msgq_end_running(level->looper, &level->dispatch.frame);
 }
 
 static __always_inline void run_message(struct level *level)
@@ -85,24 +86,23 @@ static __always_inline void run_message(struct level *level)
 	struct msgq_dispatch *dispatch = &level->dispatch;
 	const struct msgqueue_msg *msg = &dispatch->record;
 	struct msgq_looper *looper = level->looper;
+	struct msgqueue_run run;
 
 	dispatch->frame.handler = msgq_handler_entry(looper, msg->target)->handler;
 	msgq_dispatch_begin(dispatch);
-	if (msgq_looper_needs_attention(looper)) {
-		run_with_attention(level);
-	} else {
-		struct msgqueue_run run = {
-			.start = msgq_journal_message_clock(looper),
-			.when = msg->when,
-			.function = msgq_dispatch_function(dispatch),
-			.target = msg->target,
-			.what = msg->what,
-			.kind = MSGQUEUE_RUN_MESSAGE,
-		};
-
-		msgq_journal_add(looper, run);
+	run = (struct msgqueue_run){
+		.start = msgq_journal_stream_clock(looper),
+		.when = msg->when,
+		.function = msgq_dispatch_function(dispatch),
+		.target = msg->target,
+		.what = msg->what,
+		.kind = MSGQUEUE_RUN_MESSAGE,
+	};
+	msgq_journal_add(looper, run);
+	if (msgq_looper_needs_attention(looper) && has_listeners(looper))
+		run_with_listeners(level);
+	else
 		msgq_dispatch_run(dispatch);
-	}
 	end_message(level);
 	level->messages++;
 }
@@ -174,9 +174,16 @@ static void run_messages(struct level *level)
 		    (level->messages - first >= SHARE_MESSAGES || msgq_monotonic() >= share_end))
 			break;
 	}
-	msgq_fetch_pause(looper);
+	msgq_announce_end(looper);
 	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);
 	if (level->messages != first)
+		level->events |= MSGQ_POLL_RAN;
+}
+
+static void run_watches(struct level *level)
+{
+	level->watches_run = msgq_watches_run(level->looper);
+	if (level->watches_run)
 		level->events |= MSGQ_POLL_RAN;
 }
 
@@ -217,8 +224,15 @@ static void poll_descriptors(struct level *level, s64 timeout)
 		looper->armed = false;
 	if (fds[WAKE].revents && msgq_event_drain(looper->wake_fd) >= MSGQ_EVENT_WAKE)
 		level->events |= MSGQ_POLL_WOKEN;
-	if (fds[WATCHES].revents && msgq_watches_run(looper))
-		level->events |= MSGQ_POLL_RAN;
+	if (fds[WATCHES].revents)
+		run_watches(level);
+}
+
+/* Then the loop can go straight back to them, for as long as it has no message. */
+static bool watches_are_busy(const struct level *level)
+{
+	return level->watches_run >= BUSY_WATCHES && paces_itself(level) &&
+	       msgq_fetch_has_nothing(level->looper);
 }
 
 /* Waits for up to @timeout if there is nothing to do, and does one share of the work. */
@@ -234,12 +248,16 @@ static void take_turn(struct level *level, s64 timeout)
 	if (!may_go_on(level))
 		return;
 
+	if (looper->armed && watches_are_busy(level)) {
+		run_watches(level);
+		return;
+	}
 	if (looper->armed && paces_itself(level))
 		msgq_pace_sleeping(&looper->pace, looper->journal.count);
 	if (looper->armed || level->mode != LOOP)
 		poll_descriptors(level, looper->armed ? timeout : 0);
 	else if (looper->watches.count)
-		msgq_watches_run(looper);
+		run_watches(level);
 
 	if (may_go_on(level) && !looper->armed && !looper->finished)
 		run_messages(level);
@@ -345,7 +363,7 @@ static void finish_level(struct msgq_frame *frame)
 	/* Only if the thread is exiting. */
 	if (frame->handler) {
 		end_message(level);
-		msgq_fetch_pause(looper);
+		msgq_announce_end(looper);
 	}
 	if (--looper->depth) {
 		end_nested(level);

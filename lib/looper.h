@@ -32,7 +32,7 @@ struct msgq_grant {
 	u16 found[MSGQ_SLOTS]; /* newest first */
 };
 
-/* See msgq_journal_message_clock(). */
+/* See msgq_journal_stream_clock(). */
 struct msgq_journal_clock {
 	s64 time;
 	u32 streak;

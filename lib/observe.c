@@ -65,16 +65,6 @@ bool msgq_observe_begin(struct msgq_observation *observation)
 	struct msgq_looper *looper = observation->looper;
 	struct msgq_event *event = &observation->event;
 
-	struct msgqueue_run run = {
-		.start = msgq_journal_clock(looper),
-		.when = event->when,
-		.function = (uintptr_t)event->function,
-		.target = event->handler->id,
-		.what = event->msg ? event->msg->what : event->fd,
-		.kind = event->kind,
-	};
-
-	msgq_journal_add(looper, run);
 	if (looper->hooks[MSGQ_HOOK_OBSERVER].count) {
 		event->start = msgq_looper_clock(looper);
 		tell_observers(observation, call_begin);

@@ -5,10 +5,6 @@
 
 #include "looper.h"
 
-MSGQ_ASSERT_SAME(MSGQ_EVENT_MESSAGE, MSGQUEUE_RUN_MESSAGE);
-MSGQ_ASSERT_SAME(MSGQ_EVENT_IDLE, MSGQUEUE_RUN_IDLE);
-MSGQ_ASSERT_SAME(MSGQ_EVENT_FD, MSGQUEUE_RUN_FD);
-
 static inline void msgq_journal_at(struct msgq_looper *looper, u32 at)
 {
 	WRITE_ONCE(looper->journal.at, at);
@@ -45,13 +41,13 @@ static inline s64 msgq_journal_clock(const struct msgq_looper *looper)
 }
 
 /*
- * Even the coarse clock is felt in a stream. So once many messages have begun within
+ * Even the coarse clock is felt in a stream. So once many callbacks have begun within
  * one tick, most take the time of an earlier one, until the loop next waits or asks.
  */
 #define MSGQ_FAST_STREAK 32
 #define MSGQ_UNCLOCKED_RUNS 31
 
-static inline s64 msgq_journal_message_clock(struct msgq_looper *looper)
+static inline s64 msgq_journal_stream_clock(struct msgq_looper *looper)
 {
 	struct msgq_journal_clock *clock = &looper->journal_clock;
 	s64 now;

@@ -7,24 +7,14 @@
  */
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 #include <unistd.h>
 
 #include "handler.h"
-#include "observe.h"
-
-#define ALL_EVENTS (MSGQ_FD_INPUT | MSGQ_FD_OUTPUT | MSGQ_FD_ERROR | MSGQ_FD_HANGUP)
-#define EVENT_BATCH 128
 
 struct msgq_watch {
 	struct msgq_list handler_link;
-	struct msgq_handler *handler;
-	msgq_fd_fn *callback;
-	void *data;
-	int fd;
-	unsigned int events;
+	struct msgq_fd_call call;
 	u32 serial; /* of its entry in the epoll set */
-	u32 version; /* of the add that gave it its callback */
 };
 
 static struct msgq_watch *find_watch(const struct msgq_watches *watches, int fd)
@@ -35,18 +25,18 @@ static struct msgq_watch *find_watch(const struct msgq_watches *watches, int fd)
 static int control(int epoll_fd, int op, const struct msgq_watch *watch)
 {
 	struct epoll_event event = {
-		.events = (watch->events & MSGQ_FD_INPUT ? EPOLLIN : 0) |
-			  (watch->events & MSGQ_FD_OUTPUT ? EPOLLOUT : 0),
-		.data.u64 = (u64)watch->serial << 32 | (u32)watch->fd,
+		.events = (watch->call.events & MSGQ_FD_INPUT ? EPOLLIN : 0) |
+			  (watch->call.events & MSGQ_FD_OUTPUT ? EPOLLOUT : 0),
+		.data.u64 = (u64)watch->serial << 32 | (u32)watch->call.fd,
 	};
 
-	return msgq_result(epoll_ctl(epoll_fd, op, watch->fd, &event));
+	return msgq_result(epoll_ctl(epoll_fd, op, watch->call.fd, &event));
 }
 
 static unsigned int ready_events(const struct msgq_watch *watch, u32 ready)
 {
-	return (ready & EPOLLIN ? watch->events & MSGQ_FD_INPUT : 0) |
-	       (ready & EPOLLOUT ? watch->events & MSGQ_FD_OUTPUT : 0) |
+	return (ready & EPOLLIN ? watch->call.events & MSGQ_FD_INPUT : 0) |
+	       (ready & EPOLLOUT ? watch->call.events & MSGQ_FD_OUTPUT : 0) |
 	       (ready & EPOLLERR ? MSGQ_FD_ERROR : 0) | (ready & EPOLLHUP ? MSGQ_FD_HANGUP : 0);
 }
 
@@ -61,7 +51,7 @@ static void remove_watch(struct msgq_looper *looper, struct msgq_watch *watch)
 	struct msgq_watches *watches = &looper->watches;
 
 	control(watches->epoll_fd, EPOLL_CTL_DEL, watch);
-	watches->by_fd[watch->fd] = NULL;
+	watches->by_fd[watch->call.fd] = NULL;
 	watches->changes++;
 	watches->count--;
 	looper->attention--;
@@ -126,7 +116,7 @@ static int enter_in_epoll(struct msgq_watches *watches, struct msgq_watch *watch
 		if (!control(watches->epoll_fd, EPOLL_CTL_MOD, watch))
 			return 0;
 	}
-	watch->serial = watch->version;
+	watch->serial = watch->call.version;
 	err = control(watches->epoll_fd, EPOLL_CTL_ADD, watch);
 	return err == -EEXIST ? control(watches->epoll_fd, EPOLL_CTL_MOD, watch) : err;
 }
@@ -135,19 +125,19 @@ static int enter_in_epoll(struct msgq_watches *watches, struct msgq_watch *watch
 static int install_watch(struct msgq_looper *looper, struct msgq_watch *watch)
 {
 	struct msgq_watches *watches = &looper->watches;
-	struct msgq_watch *old = find_watch(watches, watch->fd);
+	struct msgq_watch *old = find_watch(watches, watch->call.fd);
 	int err;
 
-	if (msgq_handler_is_dead(watch->handler) || looper->quitting)
+	if (msgq_handler_is_dead(watch->call.handler) || looper->quitting)
 		return -ESHUTDOWN;
 	/* Or the new set could take the number of the closed descriptor. */
-	if (watches->epoll_fd < 0 && fcntl(watch->fd, F_GETFD) < 0)
+	if (watches->epoll_fd < 0 && fcntl(watch->call.fd, F_GETFD) < 0)
 		return -errno;
-	watch->version = ++watches->changes;
+	watch->call.version = ++watches->changes;
 	err = open_epoll(looper) ?: enter_in_epoll(watches, watch, old);
 	if (err)
 		return err;
-	err = make_slot(watches, watch->fd);
+	err = make_slot(watches, watch->call.fd);
 	if (err) {
 		control(watches->epoll_fd, EPOLL_CTL_DEL, watch);
 		return err;
@@ -160,8 +150,8 @@ static int install_watch(struct msgq_looper *looper, struct msgq_watch *watch)
 		watches->count++;
 		looper->attention++;
 	}
-	watches->by_fd[watch->fd] = watch;
-	msgq_list_append(&watch->handler_link, &watch->handler->watches);
+	watches->by_fd[watch->call.fd] = watch;
+	msgq_list_append(&watch->handler_link, &watch->call.handler->watches);
 	return 0;
 }
 
@@ -173,7 +163,7 @@ static int unwatch(struct msgq_looper *looper, int fd, const struct msgq_handler
 
 	pthread_mutex_lock(&looper->lock);
 	watch = find_watch(&looper->watches, fd);
-	found = watch && (!owner || watch->handler == owner);
+	found = watch && (!owner || watch->call.handler == owner);
 	if (found)
 		remove_watch(looper, watch);
 	pthread_mutex_unlock(&looper->lock);
@@ -189,7 +179,7 @@ int msgq_fd_add(struct msgq_handler *handler, int fd, unsigned int events, msgq_
 
 	if (err)
 		return err;
-	if ((events & ~ALL_EVENTS) || (events && !callback))
+	if ((events & ~MSGQ_FD_EVENTS) || (events && !callback))
 		return -EINVAL;
 	if (fd < 0)
 		return -EBADF;
@@ -201,8 +191,9 @@ int msgq_fd_add(struct msgq_handler *handler, int fd, unsigned int events, msgq_
 	watch = malloc(sizeof(*watch));
 	if (!watch)
 		return -ENOMEM;
-	*watch = (struct msgq_watch){
+	watch->call = (struct msgq_fd_call){
 		.handler = handler,
+		.target = handler->id,
 		.callback = callback,
 		.data = data,
 		.fd = fd,
@@ -249,94 +240,38 @@ static void rebuild_epoll(struct msgq_looper *looper)
 	msgq_close(fresh);
 }
 
-struct fd_call {
-	struct msgq_frame frame;
-	struct msgq_watch watch; /* a copy, since the callback may remove it */
-	unsigned int ready;
-	unsigned int next_events;
-};
-
-static void call_watch(struct msgq_frame *frame)
+void msgq_watches_look_up(struct msgq_looper *looper, const struct epoll_event *events,
+			  struct msgq_fd_call *calls, u32 count, u32 changes_at_poll)
 {
-	struct fd_call *call = container_of(frame, struct fd_call, frame);
-	const struct msgq_watch *watch = &call->watch;
-	struct msgq_observation observation = {
-		.looper = watch->handler->looper,
-		.event = {
-			.kind = MSGQ_EVENT_FD,
-			.fd = watch->fd,
-			.handler = watch->handler,
-			.function = (void (*)(void))watch->callback,
-		},
-	};
+	struct msgq_watches *watches = &looper->watches;
 
-	if (msgq_observe_begin(&observation))
-		call->next_events = watch->callback(watch->fd, call->ready, watch->data) &
-				    ALL_EVENTS;
-	msgq_observe_end(&observation);
+	for (; count--; events++, calls++) {
+		const struct msgq_watch *watch = find_watch(watches, (int)(u32)events->data.u64);
+
+		if (watch && watch->serial == events->data.u64 >> 32) {
+			*calls = watch->call;
+			calls->ready = ready_events(watch, events->events);
+			continue;
+		}
+		calls->ready = 0;
+		if (watches->changes == changes_at_poll) {
+			watches->changes++;
+			rebuild_epoll(looper);
+		}
+	}
 }
 
-static void apply_result(struct msgq_looper *looper, const struct fd_call *call)
+void msgq_watch_update(struct msgq_looper *looper, const struct msgq_fd_call *call,
+		       unsigned int events)
 {
 	struct msgq_watch *watch;
 
 	pthread_mutex_lock(&looper->lock);
-	watch = find_watch(&looper->watches, call->watch.fd);
-	if (watch && watch->version == call->watch.version) {
-		watch->events = call->next_events;
-		if (!watch->events || control(looper->watches.epoll_fd, EPOLL_CTL_MOD, watch))
+	watch = find_watch(&looper->watches, call->fd);
+	if (watch && watch->call.version == call->version) {
+		watch->call.events = events;
+		if (!events || control(looper->watches.epoll_fd, EPOLL_CTL_MOD, watch))
 			remove_watch(looper, watch);
 	}
 	pthread_mutex_unlock(&looper->lock);
-}
-
-/* @changes is the count from before the event was collected. True if a callback ran. */
-static bool deliver(struct msgq_looper *looper, const struct epoll_event *event, u32 changes)
-{
-	struct fd_call call = {};
-	const struct msgq_watch *watch;
-
-	pthread_mutex_lock(&looper->lock);
-	watch = find_watch(&looper->watches, (int)(u32)event->data.u64);
-	if (watch && watch->serial == event->data.u64 >> 32) {
-		call.watch = *watch;
-		call.ready = ready_events(watch, event->events);
-		if (call.ready)
-			msgq_handler_enter(watch->handler, &call.frame);
-	} else if (changes == looper->watches.changes) {
-		looper->watches.changes++;
-		rebuild_epoll(looper);
-	}
-	pthread_mutex_unlock(&looper->lock);
-	if (!call.frame.entered)
-		return false;
-
-	msgq_frame_run(&call.frame, call_watch);
-	if (call.next_events != call.watch.events && !msgq_looper_is_inherited(looper))
-		apply_result(looper, &call);
-	return true;
-}
-
-bool msgq_watches_run(struct msgq_looper *looper)
-{
-	struct msgq_watches *watches = &looper->watches;
-	struct epoll_event events[EVENT_BATCH];
-	u32 poll = ++watches->polls, total = 0;
-	bool ran = false;
-	int count, i;
-
-	do {
-		u32 changes = watches->changes;
-
-		count = epoll_wait(watches->epoll_fd, events, EVENT_BATCH, 0);
-		for (i = 0; i < count; i++) {
-			ran |= deliver(looper, &events[i], changes);
-			/* After a nested loop has polled, the rest may no longer be ready. */
-			if (watches->polls != poll || msgq_looper_is_inherited(looper))
-				count = 0;
-		}
-		total += EVENT_BATCH;
-	} while (count == EVENT_BATCH && total < watches->count);
-	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);
-	return ran;
 }
