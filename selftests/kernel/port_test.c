@@ -99,6 +99,29 @@ TEST_F(port, keeps_order_with_sends_from_callbacks)
 	ASSERT_ARRIVES(count, 3000);
 }
 
+#define LETTERS_AHEAD 10
+#define LONG_RUN 1000
+
+static int last_port;
+
+static void send_last_from_a_letter(struct receiver *in, const struct msgq_msg *msg)
+{
+	receiver_expect_counting(in, msg);
+	if (msg->what == LETTERS_AHEAD / 2 && port_send_pattern(last_port, LONG_RUN, 1))
+		in->damaged++;
+}
+
+TEST_F(port, keeps_order_around_a_long_run_of_local_messages)
+{
+	last_port = RECEIVER_PORT(&self->in);
+	self->in.hook = send_last_from_a_letter;
+	for (int i = 0; i < LONG_RUN; i++) {
+		ASSERT_EQ(0, i < LETTERS_AHEAD ? port_send_pattern(last_port, i, i) :
+						 send_local(&self->in, i));
+	}
+	ASSERT_ARRIVES(count, LONG_RUN + 1);
+}
+
 TEST_F(port, carries_every_size_up_to_64_kib)
 {
 	static const uint32_t sizes[] = { 0, 1, 7, 8, 9, 4095, 4096, 65535, MSGQ_PORT_MAX_SIZE };

@@ -329,6 +329,80 @@ TEST_F(prepared, fd_that_stays_ready_does_not_starve_messages)
 	close(fd);
 }
 
+static unsigned int count_and_stay(int fd UNUSED, unsigned int events, void *calls)
+{
+	count_call(calls);
+	return events;
+}
+
+static void await_busy(atomic_int *calls)
+{
+	*calls = 0;
+	WAIT_UNTIL(*calls > 100);
+}
+
+TEST_F(started, many_fds_that_stay_ready_delay_no_message_timer_or_quit)
+{
+	static atomic_int calls;
+	int fds[20];
+
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
+		fds[i] = ready_fd();
+		CHECK_EQ(0,
+			 msgq_fd_add(self->handler, fds[i], MSGQ_FD_INPUT, count_and_stay, &calls));
+	}
+	await_busy(&calls);
+	send_now(self->handler, 1);
+	EXPECT_STREQ("1", await_log(1));
+	await_busy(&calls);
+	send_after(self->handler, 2, MSGQ_MS(20));
+	EXPECT_STREQ("2", await_log(1));
+	await_busy(&calls);
+	EXPECT_EQ(0, msgq_looper_quit(self->looper));
+	WAIT_UNTIL(msgq_looper_tid(self->looper) <= 0);
+	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+		close(fds[i]);
+}
+
+/* Passes the gate at the given call, counting those of every watch. */
+struct late_gate {
+	struct gate *gate;
+	int calls_left;
+};
+
+static unsigned int block_late(int fd UNUSED, unsigned int events, void *data)
+{
+	struct late_gate *late = data;
+
+	if (!--late->calls_left)
+		gate_pass(late->gate);
+	return late->calls_left > 0 ? events : 0;
+}
+
+TEST_F(started, wait_sees_a_callback_wherever_it_is_in_the_batch)
+{
+	for (int place = 1; place <= 3; place++) {
+		struct gate stall = {}, gate = {};
+		struct late_gate late = { &gate, place };
+		const int fds[] = { ready_fd(), ready_fd(), ready_fd() };
+
+		stall_looper(self->handler, &stall);
+		for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
+			CHECK_EQ(0, msgq_fd_add(self->handler, fds[i], MSGQ_FD_INPUT, block_late,
+						&late));
+		gate_open(&stall);
+		gate_await_arrival(&gate);
+		EXPECT_EQ(-ETIMEDOUT, msgq_handler_wait(self->handler, MSGQ_MS(1)));
+		gate_open(&gate);
+		EXPECT_EQ(0, msgq_handler_wait(self->handler, HANG_GUARD));
+		for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
+			msgq_fd_remove(self->handler, fds[i]);
+			close(fds[i]);
+		}
+		settle(self->handler);
+	}
+}
+
 TEST_F(prepared, many_ready_fds_are_all_served)
 {
 	struct probe probes[200] = {};
