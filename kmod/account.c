@@ -6,6 +6,7 @@
 #include <linux/mutex.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "engine.h"
 
@@ -89,10 +90,10 @@ static bool charge(const struct msgq_account *account, size_t size)
 }
 
 /* The size has been charged to the user. */
-static void *alloc_charged(const struct msgq_account *account, size_t size)
+static void *alloc_charged(const struct msgq_account *account, size_t size, bool exact)
 {
 	struct mem_cgroup *old = set_active_memcg(account->memcg);
-	void *ptr = kvmalloc(size, MSGQ_GFP);
+	void *ptr = exact ? __vmalloc(size, MSGQ_GFP) : kvmalloc(size, MSGQ_GFP);
 
 	set_active_memcg(old);
 	if (!ptr)
@@ -104,7 +105,7 @@ void *msgq_account_alloc(const struct msgq_account *account, size_t size)
 {
 	if (!charge(account, size))
 		return ERR_PTR(-EDQUOT);
-	return alloc_charged(account, size) ?: ERR_PTR(-ENOMEM);
+	return alloc_charged(account, size, false) ?: ERR_PTR(-ENOMEM);
 }
 
 void msgq_account_free(const struct msgq_account *account, void *ptr, size_t size)
@@ -155,7 +156,8 @@ void *msgq_env_alloc_table(struct msgq_memory *memory, size_t size)
 	void *ptr;
 
 	atomic64_add(size, &account->user->bytes);
-	ptr = alloc_charged(account, size);
+	/* kvmalloc() rounds up to a power of two or a huge page, past a message's budget. */
+	ptr = alloc_charged(account, size, size > MSGQ_CHUNK_BYTES);
 	if (ptr)
 		atomic64_add(size, &memory->bytes);
 	return ptr;
