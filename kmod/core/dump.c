@@ -16,17 +16,18 @@ static u32 state_of(struct msgq_queue *q, const struct msgq_node *candidate)
 
 void msgq_status(struct msgq_queue *q, struct msgqueue_status *status)
 {
-	const struct msgq_node *candidate;
+	const struct msgqueue_msg *record = msgq_backlog_first(&q->backlog);
+	s64 backlog_due = record ? record->when : MSGQUEUE_FOREVER;
+	const struct msgq_node *candidate = msgq_queue_candidate(q);
+	s64 oldest = msgq_due_time(msgq_queue_oldest(q));
 
-	msgq_queue_unpack(q);
-	candidate = msgq_queue_candidate(q);
 	*status = (struct msgqueue_status){
 		.id = q->id,
 		.journal = q->journal,
 		.now = q->now,
 		.clock = q->clock,
-		.next_due = msgq_due_time(candidate),
-		.oldest = msgq_due_time(msgq_queue_oldest(q)),
+		.next_due = min_t(s64, msgq_due_time(candidate), backlog_due),
+		.oldest = min_t(s64, oldest, backlog_due),
 		.last_next = q->last_next,
 		.last_msg = q->last_msg,
 		.enqueued = q->count.enqueued,
@@ -102,6 +103,7 @@ static noinline int dump_entries(struct msgq_queue *q, u64 to)
 {
 	struct writer writer = { .q = q, .to = to };
 
+	msgq_queue_unpack(q);
 	dump_list(&writer, &q->barriers);
 	dump_lane(&writer, &q->lanes[0]);
 	dump_lane(&writer, &q->lanes[1]);

@@ -142,10 +142,10 @@ static void count_passed(struct msgq_queue *q, u32 messages)
 }
 
 /*
- * Moves the plain records among the oldest @left to the backlog, as far as its room
- * goes, and up to the first that is not plain. Returns how many it took.
+ * Moves the oldest of the @left records in chain[] to the backlog, for as long as they
+ * are plain and its last chunk has room. Returns how many it took.
  */
-static u32 accept_plain_records(struct msgq_queue *q, u32 left)
+static u32 fill_backlog(struct msgq_queue *q, u32 left)
 {
 	const struct msgq_inbox *inbox = q->inbox;
 	const struct msgqueue_msg *slots = inbox->area->slots;
@@ -172,33 +172,39 @@ static u32 accept_plain_records(struct msgq_queue *q, u32 left)
 	return count;
 }
 
-/* The looper has passed all but the @unseen newest of the @left records in chain[]. */
+/* For the oldest of the @left records in chain[]. Returns how many are not covered. */
+static u32 prefetch_group(const struct msgq_queue *q, u32 left)
+{
+	u32 rest = left - min_t(u32, left, MSGQ_PREFETCH_GROUP);
+
+	msgq_replace_prefetch(q, q->inbox->area->slots, q->inbox->chain + rest, left - rest);
+	return rest;
+}
+
+/* Of the @left records in chain[], the looper has passed all but the @unseen newest. */
 static void accept_chain(struct msgq_queue *q, u32 left, u32 unseen)
 {
 	const struct msgq_inbox *inbox = q->inbox;
-	const struct msgqueue_msg *slots = inbox->area->slots;
 	u32 not_prefetched = q->pending > PREFETCH_FROM ? left : 0;
 
 	while (left) {
-		const struct msgqueue_msg *slot = &slots[inbox->chain[left - 1]];
+		const struct msgqueue_msg *slot = &inbox->area->slots[inbox->chain[left - 1]];
 		/* Only to choose the way. If they change meanwhile, any way is safe. */
-		u16 flags = READ_ONCE(slot->flags);
-		u32 taken = 1;
+		u16 kind = READ_ONCE(slot->flags) & MSGQ_SLOT_FOR_ENGINE;
+		u32 taken = 0;
 
-		if (flags & MSGQUEUE_MSG_REPLACE) {
-			if (left <= not_prefetched) {
-				not_prefetched = left - min_t(u32, left, MSGQ_PREFETCH_GROUP);
-				msgq_replace_prefetch(q, slots, inbox->chain + not_prefetched,
-						      left - not_prefetched);
-			}
+		if (kind & MSGQUEUE_MSG_REPLACE) {
+			if (left <= not_prefetched)
+				not_prefetched = prefetch_group(q, left);
 			accept_replacement(q, slot);
-		} else if (!(flags & MSGQ_SLOT_DELAYED) && left > unseen) {
+		} else if (!kind && left > unseen) {
 			count_passed(q, 1);
-		} else if ((flags & MSGQ_SLOT_DELAYED) || !(taken = accept_plain_records(q, left))) {
-			accept_record(q, slot);
-			taken = 1;
+		} else {
+			taken = kind ? 0 : fill_backlog(q, left);
+			if (!taken)
+				accept_record(q, slot);
 		}
-		left -= taken;
+		left -= taken ?: 1;
 	}
 }
 

@@ -28,7 +28,7 @@ struct msgq_inbox {
 	u32 window_len;
 	u32 window_retired;
 	u32 window_goal;
-	struct msgq_node *window[MSGQ_WINDOW];
+	struct msgq_node *window[MSGQ_WINDOW];	/* NULL for a record of the backlog */
 };
 
 /* @inbox and @area are zeroed, and outlive the queue. */
@@ -40,7 +40,8 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode);
 /*
  * Instead, for a command that only appends: what is due now goes behind the whole
  * window, so the grant can stand if it has no pass and there is nothing to absorb.
- * If so, this retires what has been claimed so far and returns true.
+ * If so, this retires what has been claimed so far and returns true. There must be
+ * no backlog either, since appending would unpack records that the window stands for.
  */
 bool msgq_inbox_keep_window(struct msgq_queue *q);
 /* Grants the slots that the queue can back. False if the inbox must be closed. */

@@ -3,6 +3,7 @@
  * One target's entries, findable by key. A new entry only joins a chain; it is
  * hashed when a search finds that chain long, so a target that is never searched
  * never pays. Without memory for a table, searches still work, by scanning.
+ * Entries with the same full key are found newest first.
  */
 #ifndef MSGQ_CORE_INDEX_H
 #define MSGQ_CORE_INDEX_H

@@ -109,7 +109,7 @@ static void fill_window(struct msgq_queue *q, struct parcels *parcels)
 	inbox->window_is_remote = flags & MSGQUEUE_MSG_REMOTE;
 	if (inbox->window_is_remote)
 		msgq_inbox_grant(inbox, deliver_parcels(q, parcels, len), 0);
-	else if (backlog.record || !msgq_queue_is_idle(q, node))
+	else if (backlog.record || q->nr_barriers || msgq_due_time(node) <= q->now)
 		/* All that is in the inbox is behind every barrier and all that is due. */
 		msgq_inbox_grant(inbox, len, 0);
 	else

@@ -121,9 +121,9 @@ void msgq_queue_retire(struct msgq_queue *q, struct msgq_node *const *nodes, u32
 /* Gives back all but about @spare spare nodes. Moves nodes, so no window may be granted. */
 void msgq_queue_trim(struct msgq_queue *q, u32 spare);
 
-/* These leave out the backlog. The first message that no barrier holds, due or not, or NULL. */
+/* Of the messages with a node: the first that no barrier holds, due or not, or NULL. */
 struct msgq_node *msgq_queue_candidate(struct msgq_queue *q);
-/* The first message, held or not, or NULL. */
+/* The first of them, held or not, or NULL. */
 struct msgq_node *msgq_queue_oldest(struct msgq_queue *q);
 bool msgq_queue_is_held(struct msgq_queue *q);
 
@@ -250,7 +250,7 @@ static inline u32 msgq_queue_room(const struct msgq_queue *q)
 
 static inline bool msgq_queue_is_idle(const struct msgq_queue *q, const struct msgq_node *candidate)
 {
-	return !q->nr_barriers && msgq_due_time(candidate) > q->now;
+	return !q->nr_barriers && !q->backlog.count && msgq_due_time(candidate) > q->now;
 }
 
 static inline void msgq_cursor_init(struct msgq_queue *q, struct msgq_cursor *cursor)
