@@ -23,9 +23,20 @@ $(call suite-steps,$(O),lib,$(KERNELS),kernel-direct/,MSGQ_ENGINE=kernel-direct)
 $(call suite-programs,$(O),ioctl)
 $(call suite-steps,$(O),ioctl,$(KERNELS))
 
+# QEMU 7.2 can run a stale translation of code that another CPU is patching, and oops.
+# Switching a tracepoint patches the scheduler, so these tests get guests with one CPU.
+tracing-tests := kernel/msgqctl_view kernel/trace
+tracing-kernels := $(filter 6.1 6.12,$(KERNELS))
+VM_6.1-tracing := -k 6.1 -c 1
+VM_6.12-tracing := -k 6.12 -c 1
+OMITTED_STEPS += $(foreach kernel,$(tracing-kernels),$(tracing-tests:%=$(kernel)/%))
+
 # A Makefile.inc under lib/ adds the tools that these tests run to KERNEL_SUITE_FILES.
 $(call suite-programs,$(O),kernel,libmsgq.a)
 $(call suite-steps,$(O),kernel,$(KERNELS),,MSGQ_ENGINE=kernel,$(KERNEL_SUITE_FILES))
+$(foreach test,$(tracing-tests),$(call tap-test,$(tracing-kernels:=-tracing),$(test), \
+	MSGQ_ENGINE=kernel $(O)/selftests/$(test)_test, \
+	$(O)/selftests/$(test)_test $(KERNEL_SUITE_FILES)))
 
 # gcc 12's sanitizers cannot start where addresses have 32 random bits.
 sanitized := MSGQ_ENGINE=embedded setarch -R
