@@ -114,7 +114,8 @@ static __always_inline bool check_record(struct msgq_queue *q, struct msgqueue_m
 	return msgq_target_find(q, msg->target);
 }
 
-static void accept_replacement(struct msgq_queue *q, const struct msgqueue_msg *slot)
+static __always_inline void accept_replacement(struct msgq_queue *q,
+					       const struct msgqueue_msg *slot)
 {
 	struct msgq_drop drop = {};
 	struct msgqueue_msg msg;

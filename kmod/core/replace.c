@@ -3,9 +3,9 @@
 
 struct msgq_node *msgq_replace_find(struct msgq_queue *q, const struct msgqueue_msg *msg)
 {
-	struct msgq_search search;
+	struct msgq_search search = msgq_search_for_equals(msg);
 
-	msgq_search_equal(q, msgq_index_of(q, msg), msg, &search);
+	msgq_queue_search(q, msgq_index_of(q, msg), &search);
 	return msgq_search_next(&search);
 }
 

@@ -14,15 +14,14 @@ struct msgq_node *msgq_replace_find(struct msgq_queue *q, const struct msgqueue_
 void msgq_replace_prefetch(const struct msgq_queue *q, const struct msgqueue_msg *slots,
 			   const u16 *which, u32 count);
 
-static __always_inline void msgq_search_equal(struct msgq_queue *q, struct msgq_index *index,
-					      const struct msgqueue_msg *msg,
-					      struct msgq_search *search)
+static __always_inline struct msgq_search msgq_search_for_equals(const struct msgqueue_msg *msg)
 {
-	search->by = MSGQUEUE_BY_WHAT | MSGQUEUE_BY_CALLBACK | MSGQUEUE_BY_TOKEN;
-	search->what = msg->what;
-	search->callback = msg->callback;
-	search->token = msg->token;
-	msgq_queue_search(q, index, search);
+	return (struct msgq_search){
+		.by = MSGQUEUE_BY_WHAT | MSGQUEUE_BY_CALLBACK | MSGQUEUE_BY_TOKEN,
+		.what = msg->what,
+		.callback = msg->callback,
+		.token = msg->token,
+	};
 }
 
 static inline bool msgq_can_overwrite(const struct msgq_node *victim,
@@ -37,12 +36,12 @@ static __always_inline struct msgq_node *msgq_replace(struct msgq_queue *q,
 						      const struct msgqueue_msg *msg,
 						      struct msgq_drop *drop)
 {
+	struct msgq_search search = msgq_search_for_equals(msg);
 	struct msgq_index *index = msgq_index_of(q, msg);
 	struct msgq_node *node = NULL, *victim;
-	struct msgq_search search;
 
 	msgq_queue_make_way(q, msg);
-	msgq_search_equal(q, index, msg, &search);
+	msgq_queue_search(q, index, &search);
 	while ((victim = msgq_search_next(&search))) {
 		/* Equals are found newest first, and a replacement has no older ones. */
 		bool is_last = victim->msg.flags & MSGQUEUE_MSG_REPLACE;
