@@ -12,6 +12,8 @@
 
 /* A flood gets an error, and does not summon the OOM killer. */
 #define MSGQ_GFP	(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+/* The same for __vmalloc(), where Linux 6.19 warns of __GFP_RETRY_MAYFAIL. */
+#define MSGQ_VMALLOC_GFP	(GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)
 
 static unsigned int max_user_mb = 512;
 module_param(max_user_mb, uint, 0644);
@@ -93,7 +95,7 @@ static bool charge(const struct msgq_account *account, size_t size)
 static void *alloc_charged(const struct msgq_account *account, size_t size, bool exact)
 {
 	struct mem_cgroup *old = set_active_memcg(account->memcg);
-	void *ptr = exact ? __vmalloc(size, MSGQ_GFP) : kvmalloc(size, MSGQ_GFP);
+	void *ptr = exact ? __vmalloc(size, MSGQ_VMALLOC_GFP) : kvmalloc(size, MSGQ_GFP);
 
 	set_active_memcg(old);
 	if (!ptr)

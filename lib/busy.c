@@ -57,7 +57,7 @@ void msgq_handler_leave(struct msgq_handler *handler)
 		msgq_handler_finalize(handler);
 }
 
-void msgq_pin_running_message(void)
+void msgq_pin_running(void)
 {
 	struct msgq_frame *frame;
 
@@ -109,7 +109,7 @@ struct awaited {
 	bool has_releases;
 };
 
-static bool message_has_ended(const struct awaited *awaited)
+static bool running_has_ended(const struct awaited *awaited)
 {
 	return awaited->handler->looper->running != awaited->running;
 }
@@ -144,8 +144,8 @@ static int sleep_until(bool (*done)(const struct awaited *awaited), const struct
 	return is_done ? 0 : -ETIMEDOUT;
 }
 
-/* This cannot deadlock: the looper's thread pins its message before it blocks. */
-static int wait_for_message(struct awaited *awaited, s64 deadline)
+/* This cannot deadlock: the looper's thread pins its callback before it blocks. */
+static int wait_for_running(struct awaited *awaited, s64 deadline)
 {
 	struct msgq_looper *looper = awaited->handler->looper;
 	struct msgqueue_status status;
@@ -159,7 +159,7 @@ static int wait_for_message(struct awaited *awaited, s64 deadline)
 
 	looper->attention++;
 	err = msgq_looper_status(looper, &status) ?:
-						    sleep_until(message_has_ended, awaited, deadline);
+						    sleep_until(running_has_ended, awaited, deadline);
 	looper->attention--;
 	return err;
 }
@@ -190,8 +190,8 @@ static int wait_for_entries(struct awaited *awaited, s64 deadline)
 
 static int wait_for_callbacks(struct awaited *awaited, s64 deadline)
 {
-	msgq_pin_running_message();
-	return wait_for_message(awaited, deadline) ?: wait_for_entries(awaited, deadline);
+	msgq_pin_running();
+	return wait_for_running(awaited, deadline) ?: wait_for_entries(awaited, deadline);
 }
 
 int msgq_handler_wait(struct msgq_handler *handler, int64_t timeout)

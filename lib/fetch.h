@@ -9,7 +9,7 @@ void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area);
 
 /* Makes the looper's descriptors tell whether there is work. Any thread. */
 void msgq_fetch_arm(struct msgq_looper *looper);
-/* True only if armed descriptors would say so too. It makes no system call. */
+/* True only if polling the armed descriptors would find nothing. It makes no system call. */
 bool msgq_fetch_has_nothing(const struct msgq_looper *looper);
 /*
  * Returns MSGQUEUE_GOT_* or an error. A message is marked as running. With

@@ -2,19 +2,18 @@
 /*
  * Handlers, and how another thread knows that one of their callbacks is running.
  *
- * Most callbacks enter the handler, which counts them in its state and fails once
- * it is destroyed. Messages are too frequent for that. The loop only stores which
- * one it is about to run in looper->running: before its claim, which is a release,
- * or together with NEXT under the looper's lock. So a thread that has made a
- * command, and then reads the word under that lock, sees every message that the
- * command was too late for. A thread that is about to block or loop again pins its
- * message, which turns it into an entry.
+ * Most kinds of callback enter the handler, which counts them in its state and fails
+ * once it is destroyed. Those of messages and descriptors are too frequent for that:
+ * the loop only stores which one it is about to run in looper->running. For a message
+ * it does so before its claim, which is a release, or together with NEXT under the
+ * looper's lock. So a thread that has made a command, and then reads the word under
+ * that lock, sees every message that the command was too late for. watch_run.c has
+ * the argument for descriptors. A thread that is about to block or loop again pins
+ * its running callback, which turns it into an entry.
  *
  * The loop clears the word and looks for waiters with no fence between. A waiter
  * therefore revokes the loop's grant after announcing itself, and the loop has a
  * fence wherever it finds itself without one.
- *
- * Callbacks of descriptors use the same word; see watch_run.c.
  */
 #ifndef MSGQ_HANDLER_H
 #define MSGQ_HANDLER_H
@@ -109,7 +108,7 @@ bool msgq_handler_enter(struct msgq_handler *handler, struct msgq_frame *frame);
 void msgq_handler_reenter(struct msgq_handler *handler, struct msgq_frame *frame);
 /* The handler may be gone afterwards. */
 void msgq_handler_leave(struct msgq_handler *handler);
-void msgq_pin_running_message(void);
+void msgq_pin_running(void);
 /* Wakes msgq_handler_wait() to look again. */
 void msgq_callback_ended(void);
 /* Around the releases of a quit, which count as every handler's. */

@@ -336,7 +336,7 @@ static void begin_nested(struct level *level)
 {
 	struct msgq_looper *looper = level->looper;
 
-	msgq_pin_running_message();
+	msgq_pin_running();
 	level->at = looper->journal.at;
 	level->run = *msgq_journal_latest(looper);
 	level->parcels = looper->parcels;

@@ -85,7 +85,7 @@ struct msgq_looper {
 	 * fetch and dispatch: waiters, observers, watches and so on.
 	 */
 	atomic_uint attention __aligned(MSGQ_LINE);
-	/* Which message is being dispatched, or 0; see handler.h. */
+	/* Which message or descriptor is being served, or 0; see handler.h. */
 	_Atomic u64 running;
 
 	/* The rest is the looper thread's, but that anybody may read journal.at. */

@@ -63,7 +63,7 @@ int msgq_wait_begin(struct msgq_wait *wait)
 	if (!msgq_self.looper && !msgq_self.frame)
 		return 0;
 
-	msgq_pin_running_message();
+	msgq_pin_running();
 	wait->thread = &msgq_self;
 	wait->waiter = msgq_self;
 	pthread_mutex_lock(&msgq_process->waits_lock);

@@ -97,6 +97,7 @@ static u32 run_group(struct turn *turn, const struct epoll_event *events, u32 co
 	for (i = 0; i < count && is_current(turn); i++) {
 		if (!calls[i].ready)
 			continue;
+		/* The first was marked under the lock. */
 		if (i) {
 			looper->running = msgq_running_word(looper, calls[i].target);
 			if (looper->watches.changes != changes) {

@@ -22,18 +22,22 @@ static void return_first_chunk(struct msgq_backlog *backlog, struct msgq_pool *p
 	msgq_pool_add(pool, chunk);
 }
 
+void msgq_backlog_reset_if_empty(struct msgq_backlog *backlog, struct msgq_pool *pool)
+{
+	if (backlog->count)
+		return;
+	if (!msgq_list_empty(&backlog->chunks))
+		return_first_chunk(backlog, pool);
+	backlog->room = 0;
+	backlog->first = 0;
+	backlog->names = 0;
+}
+
 void msgq_backlog_pop(struct msgq_backlog *backlog, struct msgq_pool *pool, u32 count)
 {
 	backlog->count -= count;
 	backlog->first += count;
 	for (; backlog->first >= MSGQ_CHUNK_RECORDS; backlog->first -= MSGQ_CHUNK_RECORDS)
 		return_first_chunk(backlog, pool);
-	if (backlog->count)
-		return;
-
-	if (!msgq_list_empty(&backlog->chunks))
-		return_first_chunk(backlog, pool);
-	backlog->room = 0;
-	backlog->first = 0;
-	backlog->names = 0;
+	msgq_backlog_reset_if_empty(backlog, pool);
 }

@@ -4,9 +4,10 @@
  * of their sending. Most are never looked at before they run, so they get a node
  * only if something has to search them or queue behind them.
  *
- * Records are kept in chunks that are borrowed from the pool. A chunk holds fewer
- * records than nodes, and at its far end, so that its nodes can be filled from its
- * own records, oldest first. Giving records their nodes therefore cannot fail.
+ * Records are kept in chunks that are borrowed from the pool. A chunk holds one record
+ * fewer than it has nodes, at its far end, and the pool hands out an unused chunk's
+ * nodes from the near end. So filling them from the chunk's own records, oldest first,
+ * overwrites none that is unread, and giving records their nodes cannot fail.
  */
 #ifndef MSGQ_CORE_BACKLOG_H
 #define MSGQ_CORE_BACKLOG_H
@@ -34,6 +35,8 @@ struct msgq_backlog_cursor {
 /* Makes room at the tail, and leaves the pool @spare nodes. False without memory. */
 bool msgq_backlog_grow(struct msgq_backlog *backlog, struct msgq_pool *pool,
 		       struct msgq_memory *memory, u32 spare);
+/* An empty backlog keeps no chunk. */
+void msgq_backlog_reset_if_empty(struct msgq_backlog *backlog, struct msgq_pool *pool);
 /* Forgets the @count oldest records. Their bytes stay until the pool's nodes are used. */
 void msgq_backlog_pop(struct msgq_backlog *backlog, struct msgq_pool *pool, u32 count);
 

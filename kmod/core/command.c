@@ -273,6 +273,8 @@ static int barrier_remove(struct msgq_queue *q, const struct msgqueue_barrier *a
 		return -EINVAL;
 	if (!target)
 		return -ENXIO;
+	if (!q->nr_barriers)
+		return -ENOENT;
 
 	msgq_queue_search(q, &target->index, &search);
 	node = msgq_search_next(&search);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* DUMP: a snapshot that changes nothing. */
+/* DUMP: a snapshot that changes nothing about what runs, or when. */
 #include "command.h"
 
 static u32 state_of(struct msgq_queue *q, const struct msgq_node *candidate)

@@ -167,9 +167,7 @@ static u32 fill_backlog(struct msgq_queue *q, u32 left)
 		names |= msgq_name_bit(record->what, record->callback);
 	}
 	msgq_queue_add_records(q, count, names);
-	/* An empty backlog keeps no chunk. */
-	if (!q->backlog.count)
-		msgq_backlog_pop(&q->backlog, &q->pool, 0);
+	msgq_backlog_reset_if_empty(&q->backlog, &q->pool);
 	return count;
 }
 
@@ -187,6 +185,8 @@ static void accept_chain(struct msgq_queue *q, u32 left, u32 unseen)
 {
 	const struct msgq_inbox *inbox = q->inbox;
 	u32 not_prefetched = q->pending > PREFETCH_FROM ? left : 0;
+	/* Until it first takes nothing, which may have been a slow, failed allocation. */
+	bool use_backlog = true;
 
 	while (left) {
 		const struct msgqueue_msg *slot = &inbox->area->slots[inbox->chain[left - 1]];
@@ -201,7 +201,10 @@ static void accept_chain(struct msgq_queue *q, u32 left, u32 unseen)
 		} else if (!kind && left > unseen) {
 			count_passed(q, 1);
 		} else {
-			taken = kind ? 0 : fill_backlog(q, left);
+			if (!kind && use_backlog) {
+				taken = fill_backlog(q, left);
+				use_backlog = taken;
+			}
 			if (!taken)
 				accept_record(q, slot);
 		}

@@ -48,7 +48,7 @@ bool msgq_inbox_keep_window(struct msgq_queue *q);
 bool msgq_inbox_restock(struct msgq_queue *q);
 /* From CLOSED. @deadline matters for MSGQ_ASLEEP. */
 void msgq_inbox_reopen(struct msgq_queue *q, enum msgq_mode mode, s64 deadline);
-/* Lets the looper claim the first @len nodes of window[], and then pass up to @limit. */
+/* Lets the looper claim the first @len messages of window[], and then pass up to @limit. */
 void msgq_inbox_grant(struct msgq_inbox *inbox, u32 len, s64 limit);
 
 static inline bool msgq_inbox_has_remote_window(const struct msgq_queue *q)
