@@ -13,6 +13,8 @@
 #include "mapping.h"
 #include "port.h"
 
+#define LOCK_SPINS	100
+
 static unsigned int max_pending = MSGQUEUE_DEFAULT_MAX_PENDING;
 
 static int set_max_pending(const char *value, const struct kernel_param *param)
@@ -81,6 +83,23 @@ static bool publish_readiness(struct msgq_engine *engine)
 	else
 		hrtimer_start(&engine->timer, at, HRTIMER_MODE_ABS);
 	return false;
+}
+
+/*
+ * A command is far shorter than a sleep and a wake. The rt_mutex's own spinning is not
+ * enough: a waiter sleeps if the lock is on its way to an earlier one, and between a
+ * busy sender and its looper it usually is.
+ */
+int msgq_engine_lock_killable(struct msgq_engine *engine)
+{
+	unsigned int spins = num_online_cpus() > 1 ? LOCK_SPINS : 0;
+
+	for (; spins && !need_resched(); spins--) {
+		if (rt_mutex_trylock(&engine->lock))
+			return 0;
+		cpu_relax();
+	}
+	return rt_mutex_lock_killable(&engine->lock);
 }
 
 void msgq_engine_unlock(struct msgq_engine *engine)

@@ -90,6 +90,8 @@ void msgq_engine_put(struct msgq_engine *engine);
 
 /* CLOCK_MONOTONIC in the opener's time namespace. */
 s64 msgq_engine_clock(const struct msgq_engine *engine);
+/* For frequent commands: spins briefly before it blocks. */
+int msgq_engine_lock_killable(struct msgq_engine *engine);
 /* Publishes what the core decided, unlocks, and wakes the looper if need be. */
 void msgq_engine_unlock(struct msgq_engine *engine);
 __poll_t msgq_engine_poll(struct msgq_engine *engine, struct file *file, poll_table *table);

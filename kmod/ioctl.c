@@ -62,7 +62,7 @@ static int run_command(struct msgq_engine *engine, unsigned int cmd,
 	int ret;
 
 	do {
-		ret = rt_mutex_lock_killable(&engine->lock);
+		ret = msgq_engine_lock_killable(engine);
 		if (ret)
 			return ret;
 		engine->fault_size = 0;

@@ -161,7 +161,7 @@ static int bundle_post(struct bundle *bundle, const struct msgqueue_letter *lett
 	struct msgq_port *port = bundle->port;
 	struct msgq_engine *engine = port->engine;
 	struct msgq_queue *q = &engine->queue;
-	int err = rt_mutex_lock_killable(&engine->lock);
+	int err = msgq_engine_lock_killable(engine);
 	u32 sent = 0;
 
 	if (err)
