@@ -224,7 +224,7 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode)
 	/* First, or the looper could claim a new record on the old chain's account. */
 	u64 claim = revoke_grant(q);
 	u32 retired = msgq_claim_count(claim, MSGQ_CLAIM_RETIRED);
-	u32 passed = msgq_claim_count(claim, MSGQ_CLAIM_PASSED);
+	u16 passed_in_chain = msgq_claim_count(claim, MSGQ_CLAIM_PASSED) - retired;
 	u32 len;
 	u64 top;
 
@@ -233,7 +233,7 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode)
 	top = atomic64_xchg(&inbox->area->top, next_top(inbox, mode));
 	len = follow_chain(inbox, msgq_top_slot(top), (u16)(msgq_top_count(top) - retired));
 	count_passed(q, retired);
-	accept_chain(q, len, len - min_t(u32, len, passed > retired ? passed - retired : 0));
+	accept_chain(q, len, len - min_t(u32, len, passed_in_chain));
 }
 
 static void take_back_free_slots(struct msgq_inbox *inbox)
