@@ -11,8 +11,13 @@
 
 void msgq_grant_free_slots(struct msgq_grant *grant, struct msgq_area *area)
 {
-	if (grant->free_bits)
-		atomic64_fetch_or_release(grant->free_bits, &area->free[grant->free_word]);
+	u64 left;
+
+	if (!grant->free_bits)
+		return;
+	for (left = grant->free_bits; left; left &= left - 1)
+		msgq_slot_evict(&area->slots[grant->free_word * 64 + __builtin_ctzll(left)]);
+	atomic64_fetch_or_release(grant->free_bits, &area->free[grant->free_word]);
 	grant->free_bits = 0;
 }
 

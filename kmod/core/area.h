@@ -7,7 +7,7 @@
  * The memory orderings, for both sides:
  *
  * - A sender takes a slot from free[] with acquire; whoever puts it there does so
- *   with release, after its last read of the slot. So a slot is never written
+ *   with release, after its last access to the slot. So a slot is never written
  *   while somebody reads it to any effect.
  * - A sender fills its slot, then swaps top with release. Every later write of top
  *   until the slot is absorbed is a read-modify-write too, so whoever loads top
@@ -141,6 +141,16 @@ static inline void msgq_slot_read(struct msgqueue_msg *to, const struct msgqueue
 static inline u32 msgq_slot_prev(const struct msgqueue_msg *slot)
 {
 	return READ_ONCE(slot->runs) % MSGQ_SLOTS;
+}
+
+/*
+ * For the owner of a slot whose link nobody needs any more. A write takes the line out
+ * of the sender's cache. While it is still there, shared, the sender's write prefetch
+ * gains nothing on some processors (Zen 4), and each send waits for the line.
+ */
+static inline void msgq_slot_evict(struct msgqueue_msg *slot)
+{
+	WRITE_ONCE(slot->runs, 0);
 }
 
 /*

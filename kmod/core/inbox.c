@@ -89,12 +89,15 @@ static u32 follow_chain(struct msgq_inbox *inbox, u32 slot, u32 count)
 
 	msgq_chain_prefetch(inbox->area, slot, min_t(u32, count, inbox->granted));
 	for (len = 0; len < count; len++) {
+		struct msgqueue_msg *record = &inbox->area->slots[slot];
+
 		/* Only in a corrupted chain. It also keeps len within what was granted. */
 		if (inbox->withheld[slot / 64] & BIT_ULL(slot % 64))
 			break;
 		inbox->withheld[slot / 64] |= BIT_ULL(slot % 64);
 		inbox->chain[len] = slot;
-		slot = msgq_slot_prev(&inbox->area->slots[slot]);
+		slot = msgq_slot_prev(record);
+		msgq_slot_evict(record);
 	}
 	inbox->granted -= len;
 	return len;

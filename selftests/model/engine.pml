@@ -149,7 +149,8 @@ inline absorb_chain()
 		withheld = withheld | BIT(old_slot);
 		granted--;
 		chain[chain_len] = old_slot;
-		old_slot = slot_prev[old_slot]
+		old_slot = slot_prev[old_slot];
+		slot_prev[chain[chain_len]] = 0
 	}
 	do
 	:: chain_len > 0 ->

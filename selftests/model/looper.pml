@@ -6,7 +6,12 @@ mtype stage = ASK;
 
 inline free_retired_slot()
 {
-	free_slots = free_slots | (retired_slot == NONE -> 0 : BIT(retired_slot));
+	if
+	:: retired_slot != NONE ->
+		slot_prev[retired_slot] = 0;
+		free_slots = free_slots | BIT(retired_slot)
+	:: else
+	fi;
 	retired_slot = NONE
 }
 
