@@ -6,6 +6,7 @@
 suite-tests = $(basename $(sort $(wildcard selftests/$1/*_test.c)))
 suite-helpers = $(filter-out %_test.c,$(wildcard selftests/$1/*.c))
 test-name = $(1:selftests/%_test=%)
+wrapper = $(WRAPPER_$(call test-name,$1))
 
 # $(call suite-programs,DIR,SUITE[,ARCHIVES[,MORE SOURCES]])
 suite-programs = $(foreach test,$(call suite-tests,$2), \
@@ -13,7 +14,8 @@ suite-programs = $(foreach test,$(call suite-tests,$2), \
 
 # $(call suite-steps,DIR,SUITE,PLACES,NAME PREFIX,COMMAND PREFIX[,MORE FILES])
 suite-steps = $(foreach test,$(call suite-tests,$2), \
-	$(call tap-test,$3,$4$(call test-name,$(test)),$5 $1/$(test),$1/$(test) $6))
+	$(call tap-test,$3,$4$(call test-name,$(test)),$5 $(call wrapper,$(test)) $1/$(test), \
+		$(call wrapper,$(test)) $1/$(test) $6))
 
 $(call suite-programs,$(O),lib,libmsgq.a)
 $(call suite-steps,$(O),lib,host $(KERNELS),embedded/,MSGQ_ENGINE=embedded)
@@ -23,20 +25,13 @@ $(call suite-steps,$(O),lib,$(KERNELS),kernel-direct/,MSGQ_ENGINE=kernel-direct)
 $(call suite-programs,$(O),ioctl)
 $(call suite-steps,$(O),ioctl,$(KERNELS))
 
-# QEMU 7.2 can run a stale translation of code that another CPU is patching, and oops.
-# Switching a tracepoint patches the scheduler, so these tests get guests with one CPU.
-tracing-tests := kernel/msgqctl_view kernel/trace
-tracing-kernels := $(filter 6.1 6.12,$(KERNELS))
-VM_6.1-tracing := -k 6.1 -c 1
-VM_6.12-tracing := -k 6.12 -c 1
-OMITTED_STEPS += $(foreach kernel,$(tracing-kernels),$(tracing-tests:%=$(kernel)/%))
+# Switching a tracepoint patches the scheduler.
+WRAPPER_kernel/msgqctl_view := selftests/vm/on-one-cpu
+WRAPPER_kernel/trace := selftests/vm/on-one-cpu
 
 # A Makefile.inc under lib/ adds the tools that these tests run to KERNEL_SUITE_FILES.
 $(call suite-programs,$(O),kernel,libmsgq.a)
 $(call suite-steps,$(O),kernel,$(KERNELS),,MSGQ_ENGINE=kernel,$(KERNEL_SUITE_FILES))
-$(foreach test,$(tracing-tests),$(call tap-test,$(tracing-kernels:=-tracing),$(test), \
-	MSGQ_ENGINE=kernel $(O)/selftests/$(test)_test, \
-	$(O)/selftests/$(test)_test $(KERNEL_SUITE_FILES)))
 
 # gcc 12's sanitizers cannot start where addresses have 32 random bits.
 sanitized := MSGQ_ENGINE=embedded setarch -R
