@@ -4,6 +4,7 @@
  * that fails must leave the queue as it was and work when repeated. Either way, all
  * that comes out of the queue must be what came out with no fault.
  */
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "../fuzz/area_client.h"
@@ -33,7 +34,19 @@ static void digest(u64 *sum, const void *bytes, size_t size)
 		*sum = (*sum ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3ULL;
 }
 
-/* A barrier's arg1 is the thread that posted it, which differs every time. */
+static int by_queue_order(const void *first, const void *second)
+{
+	const struct msgqueue_entry *a = first, *b = second;
+
+	if (a->msg.when != b->msg.when)
+		return a->msg.when < b->msg.when ? -1 : 1;
+	return (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+/*
+ * A barrier's arg1 is the thread that posted it, which differs every time. Of seq, only
+ * the order counts: the numbers depend on whether there was memory for a backlog.
+ */
 static u64 contents(const struct trial *trial)
 {
 	static struct msgqueue_entry entries[MAX_ENTRIES];
@@ -47,12 +60,11 @@ static u64 contents(const struct trial *trial)
 	if (err)
 		return err;
 	CHECK(status->pending <= MAX_ENTRIES);
+	qsort(entries, status->pending, sizeof(entries[0]), by_queue_order);
 	for (u32 i = 0; i < status->pending; i++) {
-		u64 one = 1;
-
 		entries[i].msg.arg1 = 0;
-		digest(&one, &entries[i], sizeof(entries[i]));
-		sum += one;
+		entries[i].seq = 0;
+		digest(&sum, &entries[i], sizeof(entries[i]));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		sum = sum * 1000003 + facts[i];
@@ -320,13 +332,18 @@ static void with_letters(struct trial *trial)
 	CHECK_EQ(0, send_letters(trial));
 }
 
-/* Every slot holds a message, which has therefore been accepted. */
-static void full_inbox(struct trial *trial)
+static void open_inbox(struct trial *trial)
 {
 	unmapped(trial);
 	CHECK_EQ(0, map(trial));
 	CHECK_EQ(0, open_port(trial));
 	CHECK_EQ(0, SEND(trial->fd, .what = -3));
+}
+
+/* Every slot holds a message, which has therefore been accepted. */
+static void full_inbox(struct trial *trial)
+{
+	open_inbox(trial);
 	for (u32 i = 0; i < MSGQ_SLOTS; i++) {
 		struct msgqueue_msg msg = timer(i % 500);
 
@@ -334,6 +351,17 @@ static void full_inbox(struct trial *trial)
 			    (i >= 500 ? MSGQUEUE_MSG_REPLACE : 0);
 		msg.when += EPOCH;
 		msg.release = 0;
+		CHECK(area_push(trial->area, area_take_slot(trial->area), &msg));
+	}
+}
+
+/* The same with plain messages, which need several chunks of backlog. */
+static void plain_inbox(struct trial *trial)
+{
+	open_inbox(trial);
+	for (u32 i = 0; i < MSGQ_SLOTS; i++) {
+		const struct msgqueue_msg msg = { .what = i, .when = EPOCH };
+
 		CHECK(area_push(trial->area, area_take_slot(trial->area), &msg));
 	}
 }
@@ -408,6 +436,8 @@ SCENARIO(with_port, close_port);
 SCENARIO(full_inbox, next);
 SCENARIO(full_inbox, enqueue);
 SCENARIO(full_inbox, write_port);
+SCENARIO(plain_inbox, next);
+SCENARIO(plain_inbox, remove_one);
 
 FIXTURE_SETUP(faults)
 {
