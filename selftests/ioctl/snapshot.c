@@ -1,18 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "queue_order.h"
 #include "snapshot.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
-
-static int by_queue_order(const void *left, const void *right)
-{
-	const struct msgqueue_entry *a = left, *b = right;
-
-	if (a->msg.when != b->msg.when)
-		return a->msg.when < b->msg.when ? -1 : 1;
-	return (a->seq > b->seq) - (a->seq < b->seq);
-}
 
 int take_snapshot(int fd, struct snapshot *snapshot)
 {

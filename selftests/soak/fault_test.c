@@ -9,6 +9,7 @@
 
 #include "../fuzz/area_client.h"
 #include "../fuzz/check.h"
+#include "../ioctl/queue_order.h"
 #include "../ioctl/raw.h"
 #include "core/pool.h"
 #include "inject.h"
@@ -32,15 +33,6 @@ static void digest(u64 *sum, const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
 		*sum = (*sum ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3ULL;
-}
-
-static int by_queue_order(const void *first, const void *second)
-{
-	const struct msgqueue_entry *a = first, *b = second;
-
-	if (a->msg.when != b->msg.when)
-		return a->msg.when < b->msg.when ? -1 : 1;
-	return (a->seq > b->seq) - (a->seq < b->seq);
 }
 
 /*

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "../../ioctl/queue_order.h"
 #include "../check.h"
 #include "model.h"
 
@@ -434,15 +435,6 @@ static void check_status(const struct model *model, const struct msgqueue_status
 	CHECK_EQ(expected->last_got, status->last_got);
 }
 
-static int by_time_then_seq(const void *a, const void *b)
-{
-	const struct msgqueue_entry *first = a, *second = b;
-
-	if (first->msg.when == second->msg.when)
-		return first->seq < second->seq ? -1 : 1;
-	return first->msg.when < second->msg.when ? -1 : 1;
-}
-
 static int dump(const struct model *model, const struct msgqueue_dump *arg)
 {
 	const struct msgqueue_target *targets = (const void *)(uintptr_t)arg->targets;
@@ -451,7 +443,7 @@ static int dump(const struct model *model, const struct msgqueue_dump *arg)
 
 	check_status(model, &arg->status);
 	if (count <= arg->max_entries) {
-		qsort(entries, count, sizeof(*entries), by_time_then_seq);
+		qsort(entries, count, sizeof(*entries), by_queue_order);
 		for (u32 i = 0; i < count; i++) {
 			CHECK(same(&model->entries[i].msg, &entries[i].msg));
 			CHECK_EQ(model->entries[i].period, entries[i].period);
