@@ -91,14 +91,15 @@ static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
 						  struct msgqueue_msg *record)
 {
 	struct msgq_grant *grant = &looper->grant;
+	u32 slot, left;
 	u64 claim;
-	u32 slot;
 
 	for (;;) {
 		/* Otherwise msgq_fetch_spin() decides when to look. */
 		if (!grant->nr_found && !(msgq_self.has_sent && msgq_find_records(grant, area)))
 			return false;
-		slot = grant->found[--grant->nr_found];
+		left = --grant->nr_found;
+		slot = grant->found[left];
 		msgq_slot_read(record, &area->slots[slot]);
 		if (likely(!(record->flags & MSGQ_SLOT_FOR_ENGINE)))
 			break;
@@ -113,7 +114,7 @@ static __always_inline bool msgq_claim_from_inbox(struct msgq_looper *looper,
 	}
 
 	claim = grant->claim & ~(0xffff * MSGQ_CLAIM_PASSED);
-	claim += (grant->scanned - grant->nr_found) * MSGQ_CLAIM_PASSED;
+	claim += (grant->scanned - left) * MSGQ_CLAIM_PASSED;
 	if (unlikely(grant->stepped_over))
 		return msgq_claim(looper, area, record, claim);
 	if (!msgq_claim(looper, area, record, claim + MSGQ_CLAIM_RETIRED))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Idle callbacks, and flush callbacks, which the loop runs before it polls. */
 #include "handler.h"
+#include "journal.h"
 #include "observe.h"
 
 static struct msgq_hook hook_for(struct msgq_handler *handler, enum msgq_hook_kind kind,

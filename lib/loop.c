@@ -5,6 +5,7 @@
 
 #include "dispatch.h"
 #include "fetch.h"
+#include "journal.h"
 #include "observe.h"
 
 /* The share of messages between two looks at the descriptors. */
@@ -53,12 +54,11 @@ static bool has_listeners(const struct msgq_looper *looper)
 	       looper->nr_room_waiters;
 }
 
-static noinline void run_with_listeners(struct level *level)
+static noinline void run_with_listeners(struct msgq_looper *looper, struct msgq_dispatch *dispatch)
 {
-	struct msgq_dispatch *dispatch = &level->dispatch;
 	const struct msgq_msg msg = msgq_message_decode(&dispatch->record);
 	struct msgq_observation observation = {
-		.looper = level->looper,
+		.looper = looper,
 		.event = {
 			.when = dispatch->record.when,
 			.kind = MSGQ_EVENT_MESSAGE,
@@ -69,42 +69,38 @@ static noinline void run_with_listeners(struct level *level)
 		},
 	};
 
-	msgq_room_changed(level->looper);
+	msgq_room_changed(looper);
 	if (msgq_observe_begin(&observation))
 		msgq_dispatch_run(dispatch);
 	msgq_observe_end(&observation);
 }
 
-static __always_inline void end_message(struct level *level)
+static __always_inline void end_message(struct msgq_looper *looper, struct msgq_dispatch *dispatch)
 {
-	msgq_dispatch_end(&level->dispatch);
-	msgq_end_running(level->looper, &level->dispatch.frame);
+	msgq_dispatch_end(dispatch);
+	msgq_end_running(looper, &dispatch->frame);
 }
 
-static __always_inline void run_message(struct level *level)
+static __always_inline void run_message(struct msgq_looper *looper, struct msgq_dispatch *dispatch)
 {
-	struct msgq_dispatch *dispatch = &level->dispatch;
 	const struct msgqueue_msg *msg = &dispatch->record;
-	struct msgq_looper *looper = level->looper;
 	struct msgqueue_run run;
 
 	dispatch->frame.handler = msgq_handler_entry(looper, msg->target)->handler;
 	msgq_dispatch_begin(dispatch);
 	run = (struct msgqueue_run){
-		.start = msgq_journal_stream_clock(looper),
 		.when = msg->when,
 		.function = msgq_dispatch_function(dispatch),
 		.target = msg->target,
 		.what = msg->what,
 		.kind = MSGQUEUE_RUN_MESSAGE,
 	};
-	msgq_journal_add(looper, run);
+	msgq_journal_add_now(looper, run);
 	if (msgq_looper_needs_attention(looper) && has_listeners(looper))
-		run_with_listeners(level);
+		run_with_listeners(looper, dispatch);
 	else
 		msgq_dispatch_run(dispatch);
-	end_message(level);
-	level->messages++;
+	end_message(looper, dispatch);
 }
 
 static bool paces_itself(const struct level *level)
@@ -131,7 +127,6 @@ static noinline bool fetch_slowly(struct level *level)
 	int got;
 
 	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);
-	looper->journal_clock.unclocked_runs = 0;
 	if (should_spin(level) ? msgq_fetch_spin(looper, record) : msgq_fetch_scan(looper, record))
 		return true;
 	while ((got = msgq_fetch_next(looper, record, expect_sleep)) == MSGQUEUE_GOT_IDLE) {
@@ -160,23 +155,24 @@ static void run_messages(struct level *level)
 {
 	struct msgq_looper *looper = level->looper;
 	s64 share_end = has_others_to_serve(level) ? msgq_deadline(SHARE_TIME) : 0;
-	u64 first = level->messages;
+	u64 count = 0;
 
-	looper->journal_clock.unclocked_runs = 0;
 	while (msgq_fetch_claim(looper, &level->dispatch.record) || fetch_slowly(level)) {
-		run_message(level);
+		run_message(looper, &level->dispatch);
+		count++;
 		if (!may_go_on(level) || unlikely(looper->armed))
 			break;
 		if (likely(level->mode == LOOP) && !msgq_looper_needs_attention(looper))
 			continue;
 		msgq_callback_ended();
 		if (has_others_to_serve(level) &&
-		    (level->messages - first >= SHARE_MESSAGES || msgq_monotonic() >= share_end))
+		    (count >= SHARE_MESSAGES || msgq_monotonic() >= share_end))
 			break;
 	}
 	msgq_announce_end(looper);
 	msgq_journal_at(looper, MSGQUEUE_AT_LOOP);
-	if (level->messages != first)
+	level->messages += count;
+	if (count)
 		level->events |= MSGQ_POLL_RAN;
 }
 
@@ -362,7 +358,7 @@ static void finish_level(struct msgq_frame *frame)
 
 	/* Only if the thread is exiting. */
 	if (frame->handler) {
-		end_message(level);
+		end_message(looper, &level->dispatch);
 		msgq_announce_end(looper);
 	}
 	if (--looper->depth) {

@@ -32,11 +32,11 @@ struct msgq_grant {
 	u16 found[MSGQ_SLOTS]; /* newest first */
 };
 
-/* See msgq_journal_stream_clock(). */
+/* See journal.h. */
 struct msgq_journal_clock {
 	s64 time;
-	u32 streak;
-	u32 unclocked_runs;
+	u64 shared_until; /* the journal's count at which to read the clock again */
+	u32 streak; /* readings in a row that gave that time */
 };
 
 struct msgq_looper {

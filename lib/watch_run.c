@@ -6,6 +6,7 @@
  * counts the change and then looks for that mark, so one of the two sees the other.
  */
 #include "handler.h"
+#include "journal.h"
 #include "observe.h"
 
 #define EVENT_BATCH 128
@@ -52,7 +53,6 @@ static void run_call(struct turn *turn, const struct msgq_fd_call *call)
 {
 	struct msgq_looper *looper = turn->looper;
 	const struct msgqueue_run run = {
-		.start = msgq_journal_stream_clock(looper),
 		.function = (uintptr_t)call->callback,
 		.target = call->target,
 		.what = call->fd,
@@ -62,7 +62,7 @@ static void run_call(struct turn *turn, const struct msgq_fd_call *call)
 
 	turn->frame.handler = call->handler;
 	turn->nr_callbacks++;
-	msgq_journal_add(looper, run);
+	msgq_journal_add_now(looper, run);
 	if (unlikely(looper->hooks[MSGQ_HOOK_OBSERVER].count))
 		events = call_observed(looper, call);
 	else
@@ -138,7 +138,6 @@ u32 msgq_watches_run(struct msgq_looper *looper)
 	turn.looper = looper;
 	turn.poll = ++watches->polls;
 	turn.nr_callbacks = 0;
-	looper->journal_clock.unclocked_runs = 0;
 	do {
 		int count;
 

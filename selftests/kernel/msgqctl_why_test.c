@@ -67,6 +67,25 @@ TEST_F(ctl, stuck_in_a_handler)
 	EXPECT_EQ(WHAT_HANG, NUMBER("running.what"));
 }
 
+static void expect_stuck_loading(TEST_STATE)
+{
+	EXPECT_STALLED("stuck");
+	EXPECT_STREQ("load_file", STRING("running.callback.function"));
+	EXPECT_WITHIN_BOUNDS("running");
+}
+
+TEST_F(ctl, stuck_amid_quick_callbacks)
+{
+	STAGE("stuck_in_stream");
+	expect_stuck_loading(THIS_TEST);
+}
+
+TEST_F(ctl, stuck_after_quick_callbacks_and_a_sleep)
+{
+	STAGE("stuck_after_stream");
+	expect_stuck_loading(THIS_TEST);
+}
+
 TEST_F(ctl, stuck_in_an_idle_callback)
 {
 	STAGE("stuck_idle");

@@ -416,6 +416,37 @@ static void stage_alternating(void)
 	}
 }
 
+/* Enough for the journal to stop reading the clock for each. */
+static void send_quick_messages(void *unused)
+{
+	int i;
+
+	for (i = 0; i < 200; i++)
+		send_what(1);
+}
+
+static void send_stream_that_hangs(void *unused)
+{
+	send_quick_messages(NULL);
+	MUST(msgq_post(handler, load_file, NULL));
+}
+
+static void stage_stuck_in_stream(void)
+{
+	start();
+	MUST(msgq_post(handler, send_stream_that_hangs, NULL));
+	await_callback();
+}
+
+static void stage_stuck_after_stream(void)
+{
+	start();
+	MUST(msgq_run_sync(handler, send_quick_messages, NULL, MSGQ_FOREVER));
+	await_sleep();
+	MUST(msgq_post(handler, load_file, NULL));
+	await_callback();
+}
+
 static NAMED void show_dialog(void *data)
 {
 	usleep(DIALOG_DELAY_MS * 1000);
@@ -646,6 +677,8 @@ static const struct {
 	{ "waiting", stage_waiting },
 	{ "stuck_post", stage_stuck_post },
 	{ "stuck_message", stage_stuck_message },
+	{ "stuck_in_stream", stage_stuck_in_stream },
+	{ "stuck_after_stream", stage_stuck_after_stream },
 	{ "stuck_idle", stage_stuck_idle },
 	{ "stuck_fd", stage_stuck_fd },
 	{ "barrier", stage_barrier },
