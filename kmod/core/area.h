@@ -15,8 +15,9 @@
  * - The engine writes the deadlines only while top is CLOSED, and reopens with
  *   release; a sender reads them after loading top with acquire. The same holds
  *   for anything that a thread stores before it makes a command, such as that a
- *   handler is dead. Each command changes the generation in top, so a sender that
- *   decided on older values fails its swap.
+ *   handler is dead. Each absorb changes the generation in top, so a sender that
+ *   decided on older values fails its swap. A command that does without one (see
+ *   inbox.h) publishes nothing to senders.
  * - The looper copies a record, then claims it with release; the engine revokes
  *   with acquire before it reuses a slot. So a copy that is followed by a
  *   successful claim was whole, and any other is thrown away.

@@ -41,6 +41,21 @@ void msgq_command_begin_append(struct msgq_queue *q, s64 clock)
 		msgq_command_begin(q, clock);
 }
 
+/*
+ * A looper that is a little behind leaves the absorbing to the senders, who do it when
+ * the inbox is full. If it did their share too, it could stay behind for as long as they
+ * send. One that is far behind does better to absorb while they go on sending.
+ */
+static void begin_next(struct msgq_queue *q, s64 clock, u32 flags)
+{
+	if (flags == MSGQUEUE_NEXT_STAY_AWAKE && msgq_inbox_skip_absorb(q)) {
+		q->clock = clock;
+		return;
+	}
+	msgq_inbox_forget_replaced(q->inbox);
+	msgq_command_begin(q, clock);
+}
+
 /* When NEXT will have something to give: 0 if it has now. */
 static s64 next_event(struct msgq_queue *q)
 {
@@ -402,9 +417,10 @@ int msgq_command(struct msgq_queue *q, s64 clock, unsigned int cmd, const void *
 
 	/* Any thread may peek, also while the looper is claiming. */
 	if (cmd == MSGQUEUE_IOC_NEXT && q->inbox && !(next->flags & MSGQUEUE_NEXT_PEEK))
-		msgq_inbox_forget_replaced(q->inbox);
+		begin_next(q, clock, next->flags);
+	else
+		msgq_command_begin(q, clock);
 	q->count.commands += cmd != MSGQUEUE_IOC_DUMP;
-	msgq_command_begin(q, clock);
 	ret = act(q, cmd, arg, reply);
 	msgq_command_end(q);
 	return ret;

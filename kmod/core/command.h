@@ -2,6 +2,7 @@
 /*
  * The commands of <linux/msgqueue.h>, for both engines. Each one revokes the
  * looper's grant, absorbs the inbox, acts on the whole queue, and grants again.
+ * inbox.h has the two exceptions.
  */
 #ifndef MSGQ_CORE_COMMAND_H
 #define MSGQ_CORE_COMMAND_H

@@ -5,6 +5,7 @@
 #define MIN_WINDOW	16
 #define PREFETCH_FROM	8192	/* pending messages */
 #define BACKLOG_FROM	32	/* records absorbed at once */
+#define CATCH_UP_MAX	(4 * MSGQ_SLOTS)	/* records in the backlog */
 #define SLOT_FLAGS	(MSGQUEUE_MSG_ASYNC | MSGQUEUE_MSG_REPLACE | MSGQUEUE_MSG_USER_BITS)
 
 void msgq_inbox_attach(struct msgq_queue *q, struct msgq_inbox *inbox, struct msgq_area *area)
@@ -80,6 +81,18 @@ static u64 revoke_grant(struct msgq_queue *q)
 	if (taken < inbox->window_len || taken == inbox->window_goal)
 		inbox->window_goal = min_t(u32, 2 * taken + MIN_WINDOW, MSGQ_WINDOW);
 	return claim;
+}
+
+bool msgq_inbox_skip_absorb(struct msgq_queue *q)
+{
+	struct msgq_inbox *inbox = q->inbox;
+
+	if (!inbox->claimable || q->backlog.count <= inbox->window_len ||
+	    q->backlog.count > CATCH_UP_MAX)
+		return false;
+	revoke_grant(q);
+	return !atomic64_read(&inbox->area->any_replaced) &&
+	       msgq_record_is_first(msgq_backlog_first(&q->backlog), msgq_queue_candidate(q));
 }
 
 /* Takes back the slots of the @count newest records, into chain[] newest first. */

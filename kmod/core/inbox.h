@@ -44,6 +44,16 @@ void msgq_inbox_absorb(struct msgq_queue *q, enum msgq_mode mode);
  * no backlog either, since appending would unpack records that the window stands for.
  */
 bool msgq_inbox_keep_window(struct msgq_queue *q);
+/*
+ * Instead, for a NEXT that can act as if the last window had been longer. No command has
+ * come between. That window ended inside the backlog, so all that was pushed comes later,
+ * and there was no pass, so an absorb can do without the claim. Nothing pushed is a
+ * replacement. And the next message is a record, whose dispatch needs no time.
+ *
+ * Either way this may revoke the grant. If it returns true, the queue's time must stand
+ * still, or absorbing would raise the stamps that wait in the inbox.
+ */
+bool msgq_inbox_skip_absorb(struct msgq_queue *q);
 /* Grants the slots that the queue can back. False if the inbox must be closed. */
 bool msgq_inbox_restock(struct msgq_queue *q);
 /* From CLOSED. @deadline matters for MSGQ_ASLEEP. */

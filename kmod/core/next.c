@@ -70,12 +70,6 @@ static u32 deliver_parcels(struct msgq_queue *q, struct parcels *parcels, u32 le
 	return copy_run(q, parcels) ? run_start : i;
 }
 
-/* Either may be NULL. */
-static bool record_is_first(const struct msgqueue_msg *record, const struct msgq_node *node)
-{
-	return record && record->when < msgq_due_time(node);
-}
-
 static void fill_window(struct msgq_queue *q, struct parcels *parcels)
 {
 	struct msgq_backlog_cursor backlog = msgq_backlog_walk(&q->backlog);
@@ -90,7 +84,7 @@ static void fill_window(struct msgq_queue *q, struct parcels *parcels)
 	msgq_cursor_init(q, &cursor);
 	node = msgq_cursor_peek(q, &cursor);
 	for (len = 0; len < goal; len++) {
-		if (record_is_first(backlog.record, node)) {
+		if (msgq_record_is_first(backlog.record, node)) {
 			window[len] = *backlog.record;
 			inbox->window[len] = NULL;
 			msgq_backlog_step(&backlog);
@@ -151,7 +145,7 @@ int msgq_next(struct msgq_queue *q, const struct msgqueue_next *arg, u64 reply)
 		msgq_queue_unpack(q);
 	node = msgq_queue_candidate(q);
 	got = decide(q, node, idle_owed);
-	if (record_is_first(msgq_backlog_first(&q->backlog), node)) {
+	if (msgq_record_is_first(msgq_backlog_first(&q->backlog), node)) {
 		answer.msg = *msgq_backlog_first(&q->backlog);
 		node = NULL;
 	} else if (got == MSGQUEUE_GOT_MESSAGE) {

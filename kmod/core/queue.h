@@ -139,6 +139,13 @@ static inline s64 msgq_due_time(const struct msgq_node *node)
 	return node ? node->msg.when : MSGQUEUE_FOREVER;
 }
 
+/* Either may be NULL. */
+static inline bool msgq_record_is_first(const struct msgqueue_msg *record,
+					const struct msgq_node *node)
+{
+	return record && record->when < msgq_due_time(node);
+}
+
 static inline bool msgq_name_is_valid(const char name[MSGQUEUE_NAME_SIZE])
 {
 	return memchr(name, '\0', MSGQUEUE_NAME_SIZE);

@@ -10,15 +10,21 @@
 static int sent, ran, marked;
 static atomic_int released;
 
+static int64_t due_time(void)
+{
+	struct msgq_info info;
+
+	CHECK_EQ(0, msgq_current_info(&info, sizeof(info)));
+	return info.when;
+}
+
 /* Plain messages must come in order. A marked one notes how many have. */
 static void count_in_order(void *context UNUSED, const struct msgq_msg *msg)
 {
 	static int64_t last_due;
-	struct msgq_info info;
 
-	CHECK_EQ(0, msgq_current_info(&info, sizeof(info)));
-	CHECK(info.when >= last_due);
-	last_due = info.when;
+	CHECK(due_time() >= last_due);
+	last_due = due_time();
 	if (msg->what == PLAIN)
 		CHECK_EQ(ran++, msg->arg1);
 	else if (msg->what == MARKED)
@@ -137,6 +143,86 @@ TEST_F(manual, callback_inside_it_removes_only_what_is_still_to_run)
 	send_now(handler, MARKED);
 	send_marked_between_runs(handler);
 	EXPECT_STREQ("1777 removed 2", run_for(self->looper, 0));
+	EXPECT_EQ(sent, ran);
+}
+
+static void replace_marked(void *handler)
+{
+	CHECK_EQ(0, msgq_send(handler, MSG(.what = MARKED, .flags = MSGQ_REPLACE)));
+}
+
+TEST_F(manual, callback_inside_it_replaces_what_is_still_to_run)
+{
+	struct msgq_handler *handler = counting_handler(&self->handler);
+
+	send_plain(handler, LONG_RUN);
+	ASSERT_EQ(0, msgq_post(handler, replace_marked, handler));
+	send_marked_between_runs(handler);
+	EXPECT_STREQ("5331", run_for(self->looper, 0));
+}
+
+static void check_due_by(void *time)
+{
+	CHECK(due_time() <= *(int64_t *)time);
+	CHECK_EQ(0, msgq_looper_quit(msgq_looper_current()));
+}
+
+static void post_and_take_time(void *handler)
+{
+	static int64_t sent_by;
+
+	CHECK_EQ(0, msgq_post(handler, check_due_by, &sent_by));
+	sent_by = msgq_looper_now(msgq_handler_looper(handler));
+}
+
+TEST_F(prepared, send_from_a_callback_inside_it_keeps_its_time)
+{
+	struct msgq_handler *handler = counting_handler(&self->handler);
+
+	send_plain(handler, LONG_RUN);
+	ASSERT_EQ(0, msgq_post(handler, post_and_take_time, handler));
+	send_plain(handler, LONG_RUN);
+	/* A command, so that the engine takes the message in before it runs. */
+	ASSERT_EQ(0, msgq_post(handler, remove_marked, handler));
+	send_plain(handler, LONG_RUN);
+	ASSERT_EQ(0, msgq_looper_loop(self->looper));
+	EXPECT_EQ(sent, ran);
+}
+
+#define PERIOD MSGQ_MS(20)
+
+static int64_t dawdled_until;
+
+static void dawdle(void *looper)
+{
+	sleep_for(3 * PERIOD);
+	dawdled_until = msgq_looper_now(looper);
+}
+
+static void tick_twice(void *looper)
+{
+	static int64_t skipped_until = -1;
+
+	if (skipped_until < 0) {
+		skipped_until = dawdled_until;
+		return;
+	}
+	CHECK(due_time() > skipped_until);
+	CHECK_EQ(0, msgq_looper_quit_safely(looper));
+}
+
+TEST_F(prepared, periodic_message_inside_it_skips_the_periods_that_it_missed)
+{
+	const struct msgq_msg tick = { .callback = tick_twice, .data = self->looper };
+	struct msgq_handler *handler = counting_handler(&self->handler);
+
+	ASSERT_LE(0, msgq_send_periodic(handler, &tick, PERIOD, PERIOD));
+	send_plain(handler, LONG_RUN);
+	ASSERT_EQ(0, msgq_post(handler, dawdle, self->looper));
+	send_plain(handler, LONG_RUN);
+	sleep_for(PERIOD);
+	send_plain(handler, LONG_RUN);
+	ASSERT_EQ(0, msgq_looper_loop(self->looper));
 	EXPECT_EQ(sent, ran);
 }
 

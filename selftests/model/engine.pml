@@ -4,7 +4,7 @@
  * that holds the lock. A step makes at most one decisive access to the area.
  */
 mtype = { UNLOCKED, WIPE_ANY, WIPE_KEY, REVOKE, SWAP, READ_CLOCK, CLOSE_AND_ACT, WIPE_LATE,
-		RESTOCK, REVOKE_AGAIN, CLOSE, REOPEN };
+		RESTOCK, REVOKE_AGAIN, CLOSE, REOPEN, REVOKE_EARLY, SKIP_ABSORB };
 
 #define LOOPER		THREADS
 #define NEXT		'N'
@@ -337,6 +337,9 @@ inline act()
 #define MUST_CLOSE \
 	(mode != CLOSED && ((QUITS && mistake != QUIT_WITHOUT_CLOSING) || (ADDS && ROOM <= granted)))
 
+/* msgq_inbox_skip_absorb(). Any due entry may stand for a record of the backlog. */
+#define MAY_SKIP_ABSORB	(claimable && barrier == NONE && DUE(window_len) <= queue_now)
+
 /* The caller has seen that nobody holds the lock. */
 inline begin_command(thread, what, message)
 {
@@ -370,6 +373,19 @@ end:	do
 		:: MUST_CLOSE -> phase = CLOSE_AND_ACT
 		:: IS_NEXT && mistake == CLOCK_AFTER_SWAP -> phase = READ_CLOCK
 		:: else -> act()
+		fi
+	}
+	:: d_step { phase == REVOKE_EARLY ->
+		revoke();
+		check(exactly_once, !passed);
+		phase = SKIP_ABSORB
+	}
+	:: d_step { phase == SKIP_ABSORB ->
+		if
+		:: any_replaced && mistake != SKIP_REPLACEMENT -> phase = WIPE_ANY
+		:: else ->
+			queue_now = (mistake == SKIP_MOVES_TIME -> command_clock : queue_now);
+			act()
 		fi
 	}
 	:: d_step { phase == CLOSE_AND_ACT || phase == READ_CLOCK ->

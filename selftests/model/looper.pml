@@ -109,6 +109,10 @@ proctype looper()
 end:	do
 	:: d_step { stage == ASK && caller == NONE && !finished -> ask(NEXT) }
 	:: d_step { stage == ASK && caller == NONE && !finished -> ask(NEXT_AWAKE) }
+	:: d_step { stage == ASK && caller == NONE && MAY_SKIP_ABSORB ->
+		ask(NEXT_AWAKE);
+		phase = REVOKE_EARLY
+	}
 	:: d_step { stage == ANSWER && caller != LOOPER ->
 		my_grant = running != NONE && !armed && !claim_revoked;
 		my_limit = (my_grant -> limit : 0);

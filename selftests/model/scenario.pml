@@ -48,6 +48,8 @@ hidden byte has_waits;
 #define PUSH_THEN_WAKE		16
 #define WAIT_WITHOUT_REVOKE	17
 #define RETIRE_AFTER_STEP	18
+#define SKIP_REPLACEMENT	19
+#define SKIP_MOVES_TIME		20
 
 inline read_scenario()
 {
