@@ -4,6 +4,8 @@
 
 /* Several times what the inbox holds, and no multiple of anything. */
 #define LONG_RUN 1777
+/* More than two windows, and yet the looper runs three of these without absorbing. */
+#define SHORT_RUN 555
 #define PLAIN 1
 #define MARKED 2
 
@@ -155,10 +157,12 @@ TEST_F(manual, callback_inside_it_replaces_what_is_still_to_run)
 {
 	struct msgq_handler *handler = counting_handler(&self->handler);
 
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	ASSERT_EQ(0, msgq_post(handler, replace_marked, handler));
-	send_marked_between_runs(handler);
-	EXPECT_STREQ("5331", run_for(self->looper, 0));
+	send_plain(handler, SHORT_RUN);
+	send_now(handler, MARKED);
+	send_plain(handler, SHORT_RUN);
+	EXPECT_STREQ("1665", run_for(self->looper, 0));
 }
 
 static void check_due_by(void *time)
@@ -179,12 +183,12 @@ TEST_F(prepared, send_from_a_callback_inside_it_keeps_its_time)
 {
 	struct msgq_handler *handler = counting_handler(&self->handler);
 
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	ASSERT_EQ(0, msgq_post(handler, post_and_take_time, handler));
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	/* A command, so that the engine takes the message in before it runs. */
 	ASSERT_EQ(0, msgq_post(handler, remove_marked, handler));
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	ASSERT_EQ(0, msgq_looper_loop(self->looper));
 	EXPECT_EQ(sent, ran);
 }
@@ -217,11 +221,11 @@ TEST_F(prepared, periodic_message_inside_it_skips_the_periods_that_it_missed)
 	struct msgq_handler *handler = counting_handler(&self->handler);
 
 	ASSERT_LE(0, msgq_send_periodic(handler, &tick, PERIOD, PERIOD));
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	ASSERT_EQ(0, msgq_post(handler, dawdle, self->looper));
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	sleep_for(PERIOD);
-	send_plain(handler, LONG_RUN);
+	send_plain(handler, SHORT_RUN);
 	ASSERT_EQ(0, msgq_looper_loop(self->looper));
 	EXPECT_EQ(sent, ran);
 }
