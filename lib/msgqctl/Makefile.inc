@@ -19,7 +19,7 @@ INSTALL_PROGRAMS += $(msgqctl):$(bindir)/msgqctl
 # The program that msgqctl's tests inspect, with and without its symbols.
 msgqctl-subject := selftests/kernel/msgqctl/subject
 $(foreach name,$(msgqctl-subject) $(msgqctl-subject)-stripped, \
-	$(call program,$(O),$(name),$(msgqctl-subject).c,libmsgq.a))
+	$(call program,$(O),$(name),$(msgqctl-subject).c selftests/kernel/guest.c,libmsgq.a))
 FLAGS_$(msgqctl-subject).c := -g
 LIBS_$(msgqctl-subject)-stripped := -s
 $(foreach test,msgqctl_why msgqctl_view trace, \

@@ -17,7 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "../../ioctl/raw.h"
+#include "../guest.h"
 #include "subject.h"
 
 /* Keeps a function whole and under its own name. */
@@ -58,9 +58,10 @@ static void await_callback(void)
 		;
 }
 
+/* Polling is not enough: under a trace, the first poll after a message returns at once. */
 static void await_sleep(void)
 {
-	while (msgq_looper_is_polling(looper) != 1)
+	while (msgq_looper_is_polling(looper) != 1 || !guest_is_asleep(msgq_looper_tid(looper)))
 		usleep(1000);
 }
 
