@@ -201,6 +201,8 @@ long long cgroup_residue(const struct cgroup *cgroup)
 {
 	long long bytes;
 
+	/* Failing to reclaim this much frees the dead pages in other CPUs' LRU batches. */
+	cgroup_write(cgroup, "memory.reclaim", INT_MAX);
 	/* Lowering the limit reclaims, and drains the charges that each CPU keeps in stock. */
 	if (cgroup_write(cgroup, "memory.high", 0))
 		return LLONG_MAX;
